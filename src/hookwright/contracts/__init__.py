@@ -1,0 +1,1 @@
+"""What plugins and jobs hand to each other through the hooks."""
