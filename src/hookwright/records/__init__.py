@@ -1,0 +1,39 @@
+"""Read users' files: whole texts, and tables as a stream of records."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+from hookwright.records.delimited import Delimited
+from hookwright.records.json_lines import JsonLines
+from hookwright.records.table import Record, Table
+from hookwright.records.text import BOM, decode, open_lines, read_text, reading
+
+__all__ = ["BOM", "Record", "Table", "decode", "open_table", "read_records", "read_text", "reading"]
+
+_FORMATS: dict[str, type[Table]] = {
+    ".csv": Delimited,
+    ".tsv": Delimited,
+    ".json": JsonLines,
+    ".jsonl": JsonLines,
+    ".ndjson": JsonLines,
+}
+
+
+@contextmanager
+def open_table(path: str | PathLike[str], *, field: str) -> Iterator[Table]:
+    """Open a table in the format that its suffix names; any other file has a record a line."""
+    file = Path(path)
+    with open_lines(file) as (bom, lines):
+        yield _FORMATS.get(file.suffix.lower(), Table)(file, lines, field, bom)
+
+
+def read_records(path: str | PathLike[str], *, field: str) -> Iterator[Record]:
+    """Stream the records of a JSON Lines, CSV, TSV or plain file, leaving out empty rows.
+
+    `field` is found in any letter case, and is a key of `fields` as the caller spelt it. A bad
+    record comes with a `problem`; a file that cannot be read at all raises InputError.
+    """
+    with open_table(path, field=field) as table:
+        yield from table

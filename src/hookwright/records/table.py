@@ -1,0 +1,60 @@
+"""What all table formats share, and the simplest of them: one record a line."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hookwright.records.text import encoding_problem
+
+
+class Record(NamedTuple):
+    """One row. With a `problem`, which never quotes the row, `fields` is empty."""
+
+    line: int
+    fields: dict[str, Any]
+    problem: str | None = None
+    raw: str = ""  # as the file has it, line end included
+
+
+class MalformedError(Exception):
+    """A row cannot be used; the message becomes its `problem`."""
+
+
+def matching(field: str, names: Iterable[str]) -> list[str]:
+    """The names that stand for `field`: itself, or else those that differ only in case."""
+    similar = [name for name in names if name.strip().casefold() == field.casefold()]
+    return [field] if field in similar else similar
+
+
+def line_end(raw: str) -> str:
+    return raw[len(raw.rstrip("\r\n")) :]
+
+
+class Table:
+    """An open file of records, each of which can be written back with a new value."""
+
+    def __init__(self, path: Path, lines: Iterator[str], field: str, bom: str) -> None:
+        self.path = path
+        self.lines = lines
+        self.field = field
+        self.preamble = bom  # all that comes before the first record
+
+    def __iter__(self) -> Iterator[Record]:
+        for number, raw in enumerate(self.lines, 1):
+            if raw.strip():
+                yield self.record(number, raw, raw)
+
+    def record(self, line: int, raw: str, row: Any) -> Record:
+        if problem := encoding_problem(raw):
+            return Record(line, {}, problem, raw)
+        try:
+            return Record(line, self.parse(row), None, raw)
+        except MalformedError as error:
+            return Record(line, {}, str(error), raw)
+
+    def parse(self, row: Any) -> dict[str, Any]:
+        return {self.field: row.rstrip("\r\n")}
+
+    def rewrite(self, record: Record, value: Any) -> str:
+        """The record as the file would hold it, with `value` in the field."""
+        return f"{value}{line_end(record.raw)}"
