@@ -6,10 +6,12 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from os import urandom
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Protocol, Self, runtime_checkable
+from time import time_ns
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self, runtime_checkable
 
 from pydantic import Field
 
+from hookwright.host.config import ConfigPath, Table
 from hookwright.host.schema import Data
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -17,7 +19,8 @@ Concurrency = Annotated[int, Field(ge=1, le=1000)]
 
 
 def _new_id() -> str:
-    return urandom(16).hex()
+    # The time comes first, so that a database's index grows at one end however large it is.
+    return f"{time_ns():016x}{urandom(8).hex()}"
 
 
 def _now() -> datetime:
@@ -89,7 +92,10 @@ class EvalResult(Data):
     """One evaluator's judgement of one trace."""
 
     evaluator_name: str
-    verdict: Verdict | Literal["pass", "fail", "partial", "error"]
+    if TYPE_CHECKING:  # Authors may write the word; pydantic makes a Verdict of it.
+        verdict: Verdict | Literal["pass", "fail", "partial", "error"]
+    else:
+        verdict: Verdict
     score: float = Field(ge=0, le=1)
     reason: str = ""
     metadata: dict[str, Any] = Field(default_factory=dict)
@@ -140,7 +146,7 @@ class Run(Data):
     """One pass over a suite. `finished_at` is None until it ends, and for ever if it is killed."""
 
     version: Literal[1] = 1
-    run_id: str = Field(default_factory=_new_id)
+    run_id: str = Field(default_factory=lambda: urandom(6).hex())
     suite_name: str
     agent_name: str = ""
     started_at: datetime = Field(default_factory=_now)
@@ -162,7 +168,7 @@ class Run(Data):
         return self.complete and 0 < self.totals.passed == self.totals.total
 
 
-class SuiteConfig(Data):
+class SuiteConfig(Table):
     """The `[suite]` table: what holds where neither the suite file nor the caller says more."""
 
     agent: str | None = None
@@ -172,7 +178,7 @@ class SuiteConfig(Data):
     storage: str | Literal[False] = Field(default="sql", repr=False)  # May hold a password.
     reports: list[str] = Field(default_factory=list)
     redact: bool = True
-    folder: Path = Path()
+    folder: ConfigPath = Field(default=Path(), validate_default=True)
 
 
 @runtime_checkable
@@ -211,3 +217,18 @@ class StorageProtocol(Protocol):
     async def load_trace(self, trace_id: str) -> Trace | None: ...
     async def list_traces(self, **filters: Any) -> list[Trace]: ...
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class RunStorageProtocol(StorageProtocol, Protocol):
+    """A storage that keeps runs and verdicts too, so that a run can be compared with another."""
+
+    async def save_run(self, run: Run) -> None:
+        """Add or update a run. Its results come through `save_results`."""
+
+    async def save_results(self, run_id: str, results: dict[int, CaseResult]) -> None:
+        """Add results, with their traces, by their place in the suite: all of them or none."""
+
+    async def load_run(self, run_id: str) -> Run | None: ...
+    async def latest_run(self, suite_name: str) -> Run | None:
+        """The last run of that suite to have finished."""
