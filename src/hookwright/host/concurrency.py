@@ -1,0 +1,147 @@
+"""Running an async hook: a task for each plugin, a deadline, and nothing left behind."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from collections.abc import Coroutine
+from inspect import isawaitable
+from time import perf_counter
+from typing import Any
+
+from hookwright.host.binding import BoundHook
+from hookwright.host.errors import PLUGIN_FAULTS
+from hookwright.host.guards import Guard
+from hookwright.host.lifecycle import PluginStatus
+from hookwright.host.outcomes import Call
+from hookwright.host.problems import Breach, overdue
+from hookwright.host.wrappers import Wrapping
+
+GRACE_SECONDS = 1.0  # How long a cancelled plugin may take to unwind.
+
+# A value or an exception, and the seconds that it took.
+Answer = tuple[Any, BaseException | None, float]
+
+
+async def run(bound: BoundHook, call: Call, timeout: float, depth: int = 0) -> Any:
+    """Run the wrappers from `depth` inwards, and then the plugins."""
+    if depth < len(bound.wrappers):
+        return await _wrapped(bound, call, timeout, depth)
+    guards = bound.guards
+    if not (guards and guards[0].spec.options.get("firstresult")):
+        return await _together(guards, call, timeout)
+    for guard in guards:
+        if values := await _together([guard], call, timeout):
+            return values[0]
+    return None
+
+
+async def _wrapped(bound: BoundHook, call: Call, timeout: float, depth: int) -> Any:
+    guard = bound.wrappers[depth]
+    wrapping = Wrapping(guard, call)
+
+    async def step(coroutine: Coroutine[Any, Any, Any]) -> None:
+        started = perf_counter()
+        try:
+            async with asyncio.timeout(timeout):
+                await coroutine
+        except TimeoutError:
+            guard.fail(call, overdue(timeout), started)
+
+    async def leave(result: Any, interruption: BaseException | None = None) -> Any:
+        if guard.implementation.kind == "generator":
+            return wrapping.leave(result, interruption)
+        await step(wrapping.leave_async(result, interruption))
+        return wrapping.result
+
+    if guard.implementation.kind == "generator":
+        wrapping.enter()
+    else:
+        await step(wrapping.enter_async())
+    try:
+        result = await run(bound, call, timeout, depth + 1)
+    except BaseException as interruption:
+        failures = len(call.answers)
+        result = await leave(None, interruption)
+        # A wrapper's own `asyncio.timeout` turns the cancellation that it caused into its failure.
+        task = asyncio.current_task()
+        ours = isinstance(interruption, asyncio.CancelledError) and task and not task.cancelling()
+        if not (ours and len(call.answers) > failures):
+            raise
+        call.failed = True  # Even for an optional wrapper: the plugins inside were cut short.
+        return None if guard.spec.options.get("firstresult") else []
+    return await leave(result)
+
+
+async def _together(guards: list[Guard], call: Call, timeout: float) -> list[Any]:
+    loop = asyncio.get_running_loop()
+    started = perf_counter()
+    tasks: list[asyncio.Task[Answer]] = []
+    late: list[asyncio.Task[Answer]] = []
+    try:
+        for guard in guards:
+            tasks.append(_start(_answer(guard, call.arguments), loop))
+        if not all(map(asyncio.Task.done, tasks)):
+            late = await _wait(tasks, guards, timeout)
+    except BaseException:
+        await _cancel(tasks)
+        raise
+    values = []
+    for guard, task in zip(guards, tasks, strict=True):
+        if task in late:
+            guard.fail(call, overdue(timeout), started)
+        elif task.cancelled():
+            guard.fail(call, Breach("was cancelled from within.", "Catch CancelledError."), started)
+        else:
+            value, error, seconds = task.result()
+            if error is not None:
+                guard.fail(call, error, perf_counter() - seconds)
+                continue
+            guard.usage.add(seconds)
+            call.answers.append((guard.plugin, value, None, seconds))
+            if value is not None:
+                values.append(value)
+    return values
+
+
+async def _answer(guard: Guard, arguments: dict[str, Any]) -> Answer:
+    started = perf_counter()
+    try:
+        if guard.lifecycle.status is not PluginStatus.ACTIVE:
+            raise guard.inactive()
+        value = guard.invoke(arguments)
+        if guard.implementation.kind == "async" or isawaitable(value):
+            value = await value
+        if type(value) is not guard.plain_type:
+            guard.verify(value)
+    except PLUGIN_FAULTS as error:
+        return None, error, perf_counter() - started
+    return value, None, perf_counter() - started
+
+
+def _start(coroutine: Coroutine[Any, Any, Answer], loop: Any) -> asyncio.Task[Answer]:
+    if sys.version_info >= (3, 12):
+        return asyncio.Task(coroutine, loop=loop, eager_start=True)
+    return asyncio.Task(coroutine, loop=loop)
+
+
+async def _wait(
+    tasks: list[asyncio.Task[Answer]], guards: list[Guard], timeout: float
+) -> list[asyncio.Task[Answer]]:
+    """Wait for all tasks, and give those that were cancelled at the deadline."""
+    await asyncio.sleep(0)  # Most plugins are done after one turn, and need no timer.
+    if all(map(asyncio.Task.done, tasks)):
+        return []
+    _, pending = await asyncio.wait(tasks, timeout=timeout)
+    # A worker keeps its own deadline, in which the time to restart it is not counted.
+    late = [t for t, g in zip(tasks, guards, strict=True) if t in pending and not g.plugin.isolated]
+    await _cancel(late)
+    if remaining := pending.difference(late):
+        await asyncio.wait(remaining)
+    return late
+
+
+async def _cancel(tasks: list[asyncio.Task[Answer]]) -> None:
+    for _ in range(2):  # A plugin may swallow the first cancellation.
+        if tasks := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(tasks, timeout=GRACE_SECONDS)
