@@ -1,0 +1,29 @@
+"""Finds insurance member, policy and group numbers by their label."""
+
+from hookwright import PatternDetector, hookimpl
+
+from .labelled import ID, NUMBER, after_label, is_identifier
+
+_PATTERN = after_label(
+    f"(?:insurance|insured|member|subscriber|beneficiary|health plan|health card) {ID}",
+    f"(?:policy|rx group|insurance group) {NUMBER}",
+    "insurance policy",
+    "medicare|medicaid|mbi|hicn",
+    "(?:kranken)?versicher(?:ten|ungs(?:schein)?) (?:nummer|nr)",
+    "num[ée]ro (?:de police|d['’]assur[ée])",
+    "p[óo]liza|polizza|ap[óo]lice|polisnummer",
+)
+
+
+@hookimpl
+def detectors() -> list[PatternDetector]:
+    return [
+        PatternDetector(
+            "insurance_id",
+            "personal.health.insurance_id",
+            _PATTERN,
+            severity="high",
+            description="An insurance member, policy or beneficiary number after its label",
+            check=is_identifier,
+        )
+    ]

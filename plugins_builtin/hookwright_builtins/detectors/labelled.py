@@ -1,0 +1,30 @@
+"""Identifiers with no format of their own, found by the label in front of them."""
+
+from .shapes import Regex, digits_of, starts_with_date
+
+NUMBER = r"(?:number|num|nbr|no|nr|n[°º]|#)"
+ID = rf"(?:{NUMBER}|id|identifier)"
+# Punctuation of prose, forms, Markdown, JSON and XML.
+_GAP = r"""[ \t\r\n"':=#*.,|()>_\\：-]{0,12}"""
+_LINK = rf"(?:{ID}|is|was|of|as|ist|lautet|est|es|è|é|är)"
+# Letters may lead, but a space continues the value only into digits, never into the next word.
+_VALUE = (
+    r"(?:[A-Z]{1,6}[- ]?)?[A-Za-z]{0,4}\d[A-Za-z0-9]{0,33}(?:[-./][A-Z0-9]{1,20}| \d{2,12}){0,7}"
+)
+_AMOUNT = Regex(r"[\d ]+\.\d\d")
+
+
+def after_label(*labels: str) -> str:
+    """A pattern for the identifier after any label. A space in a label is any joint, or none."""
+    names = "|".join(labels).replace(" ", "[ _-]?")
+    return rf"(?a)(?:\b|_|\\n)(?i:(?:{names})(?:{_GAP}{_LINK}){{0,3}}){_GAP}(?P<value>{_VALUE})\b"
+
+
+def is_identifier(value: str, *, min_digits: int = 4) -> bool:
+    """Whether a labelled value is long enough, and neither a date nor an amount."""
+    return (
+        len(value) >= 5
+        and len(digits_of(value)) >= min_digits
+        and not starts_with_date(value)
+        and not _AMOUNT.compiled.fullmatch(value)
+    )

@@ -1,0 +1,38 @@
+"""Tell a real credential from the placeholders and code that stand in the same places."""
+
+from ..shapes import Regex
+
+_FILLER = Regex(r"x{8}|X{8}|0{20}")
+# Short words and numbers with joints between them: `your-key-here`, `settings.API_KEY2`.
+_WORD = r"(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})?\d{0,4}"
+_WORDS = Regex(rf"{_WORD}(?:[-_./]{_WORD})+")
+_TEMPLATE = Regex(r"\$[{(]|\$[A-Za-z_]+$|\$[A-Z_0-9]+$|[{<\[%].*[}>\]%]|%[s(]|\*\*|\.\.\.|…")
+_STAND_IN = Regex(
+    r"(?i)passw|^(?:my|the)?_?(?:pass|pwd?|secret|token)$|your|example|sample|dummy|placeholder"
+    r"|change_?(?:me|it)|redacted|^x+$"
+)
+_PIECES = Regex(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_NUMBERS = Regex(r"\d+")
+
+
+def is_placeholder(token: str) -> bool:
+    """Whether something in a provider's format is filler, or words."""
+    return bool(_FILLER.compiled.search(token) or _WORDS.compiled.fullmatch(token))
+
+
+def is_stand_in(password: str) -> bool:
+    """Whether a password is a template variable, a mask, or a word such as `password`."""
+    return bool(_TEMPLATE.compiled.search(password) or _STAND_IN.compiled.search(password))
+
+
+def looks_random(value: str) -> bool:
+    """Random text changes between letters, cases and digits far more often than names do.
+
+    Shannon entropy cannot tell the two apart at these lengths.
+    """
+    if is_placeholder(value) or is_stand_in(value) or len(set(value)) < 8:
+        return False
+    pieces = _PIECES.compiled.findall(value)
+    numbers = len(_NUMBERS.compiled.findall(value))
+    mean_length = sum(map(len, pieces)) / max(len(pieces), 1)
+    return mean_length < (5 if numbers >= 3 else 3)

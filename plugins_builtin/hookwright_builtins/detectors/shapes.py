@@ -1,0 +1,55 @@
+"""Pieces of pattern, and tests of shape, that several detectors share."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+Spans = Iterator[tuple[int, int]]
+
+# `(?a)` keeps a pattern on RE2, and finds a value that touches Chinese or Japanese text.
+# In serialized JSON a value may follow the two characters `\n`, where `\b` sees no boundary.
+START = r"(?a)(?:\b|\\[nrt])"
+# For character classes. Typeset text has no-break and thin spaces, and several dashes.
+SPACES = " \u00a0\u2009\u202f"
+DASHES = "\\-\u2010\u2011\u2012\u2013"
+
+
+class Regex:
+    """A pattern compiled when first used, so that start-up pays for none."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+
+_NOT_DIGITS = Regex(r"[^0-9]+")
+_YEAR, _DAY, _MONTH = r"(?:19|20)\d\d", r"(?:[12]\d|3[01]|0?[1-9])", r"(?:1[0-2]|0?[1-9])"
+_GAP = r"(?:[-./ ]|\. )"
+_DATE = Regex(
+    rf"(?:{_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY}|{_DAY}{_GAP}{_DAY}{_GAP}{_YEAR}"
+    rf"|{_DAY}/{_DAY}/\d\d|{_YEAR} ?[{DASHES}/] ?{_YEAR})(?!\d)"
+)
+# Read backwards from the value: a word, a decimal point, a currency, or the head of an IBAN.
+_JOINED_BEFORE = Regex(
+    r"[-_][A-Za-z0-9]|\.\d| ?[$€£¥₹]|(?: [A-Z0-9]{4}){0,6} \d\d[A-Z]{2}(?![A-Za-z0-9])"
+)
+_JOINED_AFTER = Regex(r"[A-Za-z0-9_%@]|-[A-Za-z]{0,4}\d|[.:]\d|,\d\d(?![\d,])| ?[€£]")
+
+
+def digits_of(value: str) -> str:
+    return value if value.isdigit() else _NOT_DIGITS.compiled.sub("", value)
+
+
+def starts_with_date(value: str) -> bool:
+    return _DATE.compiled.match(value) is not None
+
+
+def is_fragment(text: str, start: int, end: int) -> bool:
+    """Whether a number is part of something longer: an id, an amount, a time or an IBAN."""
+    return bool(
+        _JOINED_AFTER.compiled.match(text, end)
+        or _JOINED_BEFORE.compiled.match(text[max(0, start - 36) : start][::-1])
+    )

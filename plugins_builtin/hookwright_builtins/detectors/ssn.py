@@ -1,0 +1,62 @@
+"""Finds US social security numbers by shape, and other countries' by their label."""
+
+from hookwright import PatternDetector, hookimpl
+
+from .labelled import NUMBER, after_label, is_identifier
+from .labels import Kind, label_before
+from .shapes import DASHES, SPACES, START, Regex, Spans, is_fragment
+
+_GAP = f"[{DASHES}{SPACES}.]"
+_US_SHAPE = Regex(rf"\d{{3}}{_GAP}\d\d{_GAP}\d{{4}}|\d{{9}}")
+# Never issued: areas 000, 666 and 900 up, group 00 and serial 0000.
+_ISSUED = Regex(rf"(?!000|666|9)\d{{3}}[{DASHES}](?!00)\d\d[{DASHES}](?!0000)\d{{4}}")
+_OTHER_COUNTRIES = after_label(
+    f"ssn|social security(?: {NUMBER})?|social insurance|national insurance|nino",
+    f"(?:ni|sin|pps) {NUMBER}",
+    "(?:sozial|renten)versicherungs (?:nummer|nr)|sv nummer|svnr|ahv(?: nummer)?|avs",
+    "s[ée]curit[ée] sociale|assurance sociale|nir",
+    "seguridad social|seguro social|seguran[çc]a social|nss",
+    "codice fiscale|previdenza sociale",
+    "bsn|burgerservicenummer|sofinummer|rijksregisternummer",
+    "personnummer|f[øo]dselsnummer|henkil[öo]tunnus|cpr(?: nummer)?|pesel",
+)
+
+
+def _us_number(text: str, start: int, end: int) -> Spans:
+    kind, distance = label_before(text, start)
+    issued = _ISSUED.compiled.fullmatch(text, start, end)
+    if kind is Kind.SSN and distance <= 4:
+        found = bool(issued) or not text.startswith("000", start)
+    else:
+        named_otherwise = distance == 0 and kind in (Kind.REFERENCE, Kind.ACCOUNT, Kind.PHONE)
+        found = bool(issued) and not named_otherwise and not is_fragment(text, start, end)
+    if found:
+        yield start, end
+
+
+def _is_foreign_number(value: str) -> bool:
+    us_shape = _US_SHAPE.compiled.match(value)
+    is_us = us_shape and not value[us_shape.end() : us_shape.end() + 1].strip()
+    return len(value) >= 8 and not is_us and is_identifier(value, min_digits=6)
+
+
+@hookimpl
+def detectors() -> list[PatternDetector]:
+    return [
+        PatternDetector(
+            "ssn",
+            "personal.pii.ssn",
+            rf"{START}(?P<value>{_US_SHAPE.pattern})\b",
+            severity="high",
+            description="A US social security number",
+            refine=_us_number,
+        ),
+        PatternDetector(
+            "ssn",
+            "personal.pii.ssn",
+            _OTHER_COUNTRIES,
+            severity="high",
+            description="Another country's social insurance number after its label",
+            check=_is_foreign_number,
+        ),
+    ]
