@@ -17,11 +17,11 @@ CONFIG_NAMES = ("hookwright.toml", "hookwright.yaml", "hookwright.yml", "pyproje
 
 
 class Config(Table):
-    plugins: PluginsConfig = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    plugins: PluginsConfig = Field(default={}, validate_default=True)
     policy: PolicyChoice = "default"
-    guardrail: GuardrailConfig = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    guardrail: GuardrailConfig = Field(default={}, validate_default=True)
     model: ModelConfig | None = None
-    suite: SuiteConfig = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    suite: SuiteConfig = Field(default={}, validate_default=True)
 
 
 def load_config(path: str | PathLike[str]) -> Config:

@@ -39,8 +39,8 @@ class PluginRegistry(_View):
         self.manager.unregister(name=name)
 
     def get_plugin(self, name: str) -> PluginInterface | None:
-        found = self.manager.find(name)
-        return found.instance if found and self._working([found]) else None
+        plugin: PluginInterface | None = self.manager.get_plugin(name)
+        return plugin
 
     def get_metadata(self, name: str) -> PluginMetadata | None:
         metadata = getattr(self.manager.find(name), "metadata", None)

@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import cast
 
 from importlib_metadata import Distribution, EntryPoint, distributions
 
@@ -33,7 +34,7 @@ def find_entry_points(group: str, contract: Contract) -> list[Candidate]:
 
 def _first_of_each_name() -> Iterator[tuple[str, Distribution]]:
     seen: dict[str, Distribution] = {}
-    for distribution in distributions():
+    for distribution in cast("Iterator[Distribution]", distributions()):
         # The folder's name tells the distribution's, and spares parsing each METADATA file.
         folder = str(distribution).rpartition(os.sep)[2]
         name = canonical(folder.rpartition(".")[0].partition("-")[0]).replace(".", "_") or folder

@@ -59,7 +59,7 @@ class BaseHook:
         """Fill in defaults, and refuse a wrong call before any plugin is blamed for it."""
         given = call.arguments = self.spec.defaults | call.arguments
         if self._dispatcher.contract.strict and not self.spec.only_warns:
-            wrong = self._parameters ^ given.keys()
+            wrong = self._parameters.symmetric_difference(given)
         else:  # As in pluggy, a call may give more, and may omit what no plugin asks for.
             asking = [guard.implementation for guard in (*bound.wrappers, *bound.guards)]
             wrong = frozenset(

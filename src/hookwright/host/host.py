@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
-from types import ModuleType
 from typing import Any, Self
 
 from hookwright.host.candidates import Candidate
@@ -21,7 +18,6 @@ from hookwright.host.errors import (
     PluginDependencyError,
     PluginError,
     PluginRegistrationError,
-    SettingsError,
     quoted,
     suggest,
     warn,
@@ -202,6 +198,11 @@ class Host:
     def find(self, name: str) -> Plugin | None:
         """The record of the plugin with that name."""
         return next(iter(self._roster.named(name)), None)
+
+    def get_plugin(self, name: str) -> Any:
+        """The running plugin with that name, as the object that its author wrote, or None."""
+        found = self.find(name)
+        return found.instance if found and not (found.load_error or found.skipped) else None
 
     def _find(self, wanted: object) -> Plugin:
         if isinstance(wanted, str):

@@ -44,7 +44,7 @@ class Importer:
 
     def load(self, candidate: Candidate) -> object:
         path = candidate.path
-        module = self._import_file(path) if path else import_module(candidate.module)
+        module: object = self._import_file(path) if path else import_module(candidate.module)
         return reduce(_attribute, filter(None, candidate.attribute.split(".")), module)
 
     def close(self) -> None:

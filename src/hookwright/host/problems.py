@@ -24,9 +24,6 @@ class Problem:
     kind: type[PluginError] = PluginRegistrationError
 
 
-from hookwright.host.settings import masked
-
-
 class Breach(Exception):
     """Raised by the host on a plugin's behalf, when it already knows the cause and the fix."""
 

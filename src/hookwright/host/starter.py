@@ -139,7 +139,8 @@ class Starter:
 
     def _first_calls(self, plugin: Plugin) -> list[Problem]:
         """Probe the implementations that ask for it, and replay the calls of historic hooks."""
-        contract, problems = self.roster.contract, []
+        contract = self.roster.contract
+        problems: list[Problem] = []
         for implementation in plugin.implementations:
             if (spec := contract.specs.get(implementation.hook)) is None:
                 continue

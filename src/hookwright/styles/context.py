@@ -41,7 +41,7 @@ class Context:
             raise PluginDependencyError(
                 f"`{name}` is not in `metadata.dependencies`. Add it there."
             )
-        found = self.manager.find(name) if self.manager else None
+        found = self.manager.get_plugin(name) if self.manager else None
         if found is None:
             raise PluginDependencyError(f"`{name}` is not loaded. Run this plugin in a manager.")
-        return found.instance
+        return found

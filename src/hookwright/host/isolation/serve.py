@@ -1,0 +1,48 @@
+"""The worker's end: import what the host asks for, and answer its calls until it hangs up."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import pickle
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from hookwright.host.importing import Importer
+from hookwright.host.isolation.channel import ROOT, Channel
+
+
+class _ToHost(Channel):
+    _loop: Any = None
+
+    def complete(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
+        """One loop serves all calls, so a plugin's connections last as they would in the host."""
+        import asyncio
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        if self._loop.is_running():
+            return super().complete(coroutine)
+        return self._loop.run_until_complete(coroutine)
+
+
+def main() -> None:
+    # The pipes move to private descriptors, so that no print() or input() can touch them.
+    reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(2, 1)
+    sys.stdout, sys.argv[1:] = sys.stderr, []
+    faulthandler.enable()
+    if hasattr(os, "register_at_fork"):  # A forked child must not hide this process's death.
+        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, writer.fileno()))
+    with suppress(EOFError, BrokenPipeError):
+        contract = pickle.load(reader)
+        channel = _ToHost(contract.packages)
+        channel.reader, channel.writer = reader, writer
+        channel.exported[ROOT] = Importer(contract)
+        while True:
+            with channel.lock:  # Between calls, a plugin's own threads cannot call the host.
+                _, data = channel.read()
+            channel.serve(data)
