@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -63,3 +64,50 @@ def project(tmp_path, monkeypatch):
         file = vars(module).get("__file__") if module else None
         if file and Path(file).is_relative_to(tmp_path):
             del sys.modules[name]
+
+
+class Venv:
+    """A new environment outside the checkout. Commands see nothing of the one that runs the tests."""
+
+    def __init__(self, root):
+        self.root = root
+        self.bin = root / ("Scripts" if os.name == "nt" else "bin")
+        subprocess.run([sys.executable, "-m", "venv", root], check=True)
+
+    def run(self, program, *arguments, cwd=None, input=None, env=()):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST", "PYTHON"))}
+        path = f"{self.bin}{os.pathsep}{inherited['PATH']}"
+        return subprocess.run(
+            [self.bin / program, *map(str, arguments)],
+            cwd=cwd or self.root,
+            input=input,
+            env=inherited | {"PATH": path} | dict(env),
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+
+    def install(self, *requirements):
+        done = self.run("python", "-m", "pip", "install", *requirements)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=Path(__file__).parents[1], check=True, capture_output=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="session")
+def new_venv(tmp_path_factory):
+    return lambda: Venv(tmp_path_factory.mktemp("venv"))
+
+
+@pytest.fixture(scope="session")
+def venv(new_venv, wheel):
+    """Shared by all tests, so each uninstalls what it installs."""
+    venv = new_venv()
+    venv.install(f"{wheel}[testing]")
+    return venv

@@ -90,3 +90,4 @@ from .tagging import load_plugin as load_plugin
 from .tagging import tag as tag
 
 __version__: str
+from .cli.plugins import plugins_command as plugins_command

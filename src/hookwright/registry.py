@@ -25,9 +25,7 @@ class _View:
 
     def _working(self, among: list[Plugin] | None = None) -> list[Plugin]:
         plugins = self.manager.plugins if among is None else among
-        return [
-            each for each in plugins if each.description and not (each.load_error or each.skipped)
-        ]
+        return [each for each in plugins if each.is_working]
 
 
 class PluginRegistry(_View):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar, cast
+
+from pluggy import HookImpl, HookimplOpts
 
 from hookwright.host.errors import quoted, suggest
 from hookwright.host.outcomes import Call, Outcome
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_NO_OPTIONS = dict.fromkeys(HookimplOpts.__annotations__)
 
 
 class BaseHook:
@@ -38,6 +41,15 @@ class BaseHook:
         """Whether a call would have any outcome, counting plugins that failed to load."""
         bound = self._bound()
         return bool(bound.guards or bound.wrappers or bound.absent)
+
+    def get_hookimpls(self) -> list[HookImpl]:
+        """The plugins' own functions, as pluggy lists them: the one called first comes last."""
+        bound = self._bound()
+        return [
+            HookImpl(each.plugin.instance, each.plugin.name, each.implementation.function, options)
+            for each in (*bound.wrappers, *bound.guards)[::-1]
+            for options in [cast("HookimplOpts", _NO_OPTIONS | dict(each.implementation.options))]
+        ]
 
     def call_order(self) -> list[str]:
         """The plugins that a call would run, wrappers first."""

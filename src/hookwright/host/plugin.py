@@ -73,6 +73,11 @@ class Plugin:
         return not (self.started or self.loading or self.load_error or self.skipped)
 
     @property
+    def is_working(self) -> bool:
+        """It is imported, and neither failed nor skipped."""
+        return self.description is not None and not (self.load_error or self.skipped)
+
+    @property
     def names(self) -> set[str]:
         return {canonical(self.name), *self.candidate.names}
 

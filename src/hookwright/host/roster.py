@@ -32,7 +32,7 @@ class Roster:
         self._users: Counter[Source | None] = Counter()
         self._users_lock = threading.Lock()  # The last call out may release, on any thread.
         self._added: set[tuple[str, str]] = set()
-        self._disable = self._keys(config.disable)
+        self.disabled = self._keys(config.disable)
         self._optional = self._keys(config.optional)
         self._isolate = self._keys(config.isolate)
 
@@ -46,7 +46,7 @@ class Roster:
     def _keys(self, names: Iterable[str]) -> set[str]:
         return set(map(self.key, names))
 
-    def add(self, candidates: Iterable[Candidate]) -> list[Plugin]:
+    def add(self, candidates: Iterable[Candidate], *, first: bool = False) -> list[Plugin]:
         """Give each candidate a record, unless it has had one."""
         added = []
         for candidate in candidates:
@@ -54,18 +54,18 @@ class Roster:
             if key not in self._added:
                 self._added.add(key)
                 added.append(self.record(candidate))
-        self.plugins = [*self.plugins, *added]
+        self.plugins = [*added, *self.plugins] if first else [*self.plugins, *added]
         return added
 
     def record(self, candidate: Candidate, description: Description | None = None) -> Plugin:
         own_name = description and description.names_itself and not candidate.renamed
         name = description.metadata.name if description and own_name else candidate.name
         plugin = Plugin(name, candidate, description, hooks=candidate.hooks)
-        if self._optional or self._isolate or self._disable:
+        if self._optional or self._isolate or self.disabled:
             names = plugin.names
             plugin.optional = not names.isdisjoint(self._optional)
             plugin.isolated = not candidate.names.isdisjoint(self._isolate)
-            plugin.skipped = "" if names.isdisjoint(self._disable) else "disabled in the config"
+            plugin.skipped = "" if names.isdisjoint(self.disabled) else "disabled in the config"
         return plugin
 
     def admit(self, target: object, name: str | None) -> Plugin:
