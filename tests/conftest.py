@@ -67,7 +67,7 @@ def project(tmp_path, monkeypatch):
 
 
 class Venv:
-    """A new environment outside the checkout. Commands see nothing of the one that runs the tests."""
+    """A new environment outside the checkout. It sees nothing of the one that runs the tests."""
 
     def __init__(self, root):
         self.root = root

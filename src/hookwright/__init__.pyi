@@ -30,6 +30,7 @@ from .contracts.suite import Totals as Totals
 from .contracts.suite import Trace as Trace
 from .contracts.suite import Verdict as Verdict
 from .guardrail import BlockedError as BlockedError
+from .guardrail import DataResult as DataResult
 from .guardrail import Guardrail as Guardrail
 from .guardrail import ScanResult as ScanResult
 from .hookspecs import hookimpl as hookimpl

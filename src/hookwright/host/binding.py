@@ -52,7 +52,7 @@ class Binding:
                 for implementation in plugin.implementations:
                     if implementation.hook == spec.name and (is_asked or implementation.is_wrapper):
                         self._register(key, Guard(plugin, implementation, spec, self._strict))
-            elif is_asked and not spec.only_warns:
+            elif is_asked and not spec.only_warns and (self._strict or plugin.load_error):
                 cause = f"is still starting, and cannot answer `{spec.name}` yet."
                 fix = "Call hooks after start, not during it."
                 absent.append((plugin, plugin.load_error or plugin.report([Problem(cause, fix)])))

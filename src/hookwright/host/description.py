@@ -69,12 +69,15 @@ class Description:
     lifecycle: Lifecycle
     implementations: list[Implementation] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    needs: dict[str, Any] = field(default_factory=dict)  # Plain data, for the host's own use.
     names_itself: bool = False
     takes_settings: bool = False
     is_service: bool = False  # Of use to other plugins, even without hooks.
     file: str = ""  # With `qualname`, the module or class that it was made from.
     qualname: str = ""
+
+    @property
+    def needs(self) -> dict[str, Any]:
+        return self.lifecycle.needs
 
     @classmethod
     def bare(cls, instance: object, name: str, *problems: Problem) -> Description:

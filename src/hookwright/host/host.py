@@ -9,6 +9,17 @@ from hookwright.host.errors import PluginError
 from hookwright.host.plugin import Plugin
 
 
+class _DistInfo:
+    """A distribution that also has `project_name`, as those from pluggy do."""
+
+    def __init__(self, distribution: Any) -> None:
+        self._distribution = distribution
+        self.project_name = distribution.name
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._distribution, name)
+
+
 class Host(HostCore):
     """Finds, checks, starts and calls the plugins for an application's pluggy hooks.
 
@@ -48,7 +59,9 @@ class Host(HostCore):
 
     def list_plugin_distinfo(self) -> list[tuple[Any, Any]]:
         pairs = ((each.instance, each.candidate.distribution) for each in self._working())
-        return [(instance, distribution) for instance, distribution in pairs if distribution]
+        return [
+            (instance, _DistInfo(distribution)) for instance, distribution in pairs if distribution
+        ]
 
     def get_hookcallers(self, plugin: object) -> list[Any] | None:
         for each in self._working():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -50,7 +50,7 @@ class Lifecycle:
     def __init__(
         self,
         metadata: Metadata,
-        steps: Mapping[str, Sequence[Step]] | None = None,
+        steps: Mapping[str, list[Step]] | None = None,
         *,
         settings_model: type[BaseModel] | None = None,
         accept: Callable[[dict[str, Any]], object] | None = None,
@@ -65,7 +65,8 @@ class Lifecycle:
         self.secrets: set[str] = set()
         self.host: Any = None
         self.folder = Path()
-        self._steps = steps or {}
+        self.steps = steps or {}
+        self.needs: dict[str, Any] = {}  # Plain data that a style keeps for the host's jobs.
         self._settings_model = settings_model
         self._accept = accept
         self._driver = driver or self
@@ -155,7 +156,7 @@ class Lifecycle:
 
     def _run(self, step: str, kind: type[PluginError]) -> list[Problem]:
         problems = []
-        for function in self._steps.get(step, ()):
+        for function in self.steps.get(step, ()):
             try:
                 if inspect.iscoroutine(result := function(self)):
                     result.close()

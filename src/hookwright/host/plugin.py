@@ -47,6 +47,7 @@ class Plugin:
     started: bool = False
     loading: bool = False
     skipped: str = ""  # Why it is left out, when that is no failure.
+    successors: list[Plugin] | None = None  # The plugins that importing this record gave.
     usage: Usage = field(default_factory=Usage)
     _warned: set[tuple[str, type]] = field(default_factory=set)
 

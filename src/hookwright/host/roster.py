@@ -119,15 +119,17 @@ class Roster:
 
     def describe(self, plugins: Iterable[Plugin]) -> list[Plugin]:
         """Import those that need it. Each gives way to the plugins that were found in it."""
-        found = {}
+        found: list[Plugin] = []
         seen = {_identity(plugin): plugin for plugin in self.plugins if plugin.description}
         for plugin in plugins:
-            is_new = plugin.pending and plugin.description is None
-            found[plugin] = self._import(plugin) if is_new else [plugin]
-            if is_new:
-                found[plugin] = [each for each in found[plugin] if self._is_first(each, seen)]
-        self.plugins = [new for old in self.plugins for new in found.get(old, [old])]
-        return [plugin for each in found.values() for plugin in each]
+            # An import may call a hook, which imports others: so keep the list true at each step.
+            if plugin.pending and plugin.description is None and plugin.successors is None:
+                new = [each for each in self._import(plugin) if self._is_first(each, seen)]
+                place = self.plugins.index(plugin)
+                self.plugins = [*self.plugins[:place], *new, *self.plugins[place + 1 :]]
+                plugin.successors = new
+            found += [plugin] if plugin.successors is None else plugin.successors
+        return found
 
     def check(self, plugin: Plugin) -> list[Problem]:
         """The described plugin's problems. Also settles which hooks it bears on."""

@@ -76,7 +76,7 @@ class _Mirror(Lifecycle):
         self.name = name
         start = partial(self._remote.start, name, config, host, folder)
         self._across(start, "starting it", PluginInitializationError)
-        self.secrets = self._across(lambda: self._remote.secrets, "starting it", PluginError)
+        self._across(self._copy_state, "starting it", PluginInitializationError)
         self._worker.on_restart[self] = start
         self.status = PluginStatus.ACTIVE
 
@@ -84,6 +84,10 @@ class _Mirror(Lifecycle):
         self.status = PluginStatus.DISABLED
         if self._worker.on_restart.pop(self, None) and self._worker.is_alive():
             self._across(self._remote.stop, "cleanup", PluginCleanupError)
+
+    def _copy_state(self) -> None:
+        self.config, self.secrets = self._remote.config, self._remote.secrets
+        self.needs = self._remote.needs
 
     def _across(self, step: Any, during: str, kind: type[PluginError]) -> Any:
         try:
