@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from pydantic import ConfigDict, Field, ValidationError
 
 from hookwright.host.config import ConfigPath, Table
+from hookwright.host.copying import private_copy
 from hookwright.host.errors import PLUGIN_FAULTS, ConfigError, PluginError, explain, suggest
 
 # These hold one item per token, so a prefix has its share. Any other field describes the whole.
@@ -44,6 +45,14 @@ class Response:
     # Set when only this many tokens were generated, so that it never passes for a whole answer.
     stopped_at: int | None = None
 
+    def read(self, name: str) -> Any:
+        """A field that a tagger can declare, or None."""
+        return self.tokens if name == "tokens" else dict.get(self.metadata, name)
+
+    def __deepcopy__(self, memo: object) -> "Response":
+        # Each tagger gets a copy, and the general way takes ten times as long.
+        return type(self)(**private_copy(vars(self)))
+
 
 @dataclass(frozen=True)
 class Request:
@@ -57,6 +66,11 @@ class Request:
     model: str | None = None
     temperature: float | None = None
     max_tokens: int | None = None
+
+    def messages(self, prompt: str) -> list[dict[str, str]]:
+        """The prompt as a chat."""
+        system = [{"role": "system", "content": self.system}] if self.system else []
+        return [*system, {"role": "user", "content": prompt}]
 
 
 class Model:
@@ -146,18 +160,20 @@ class Model:
             raise self.error(f"raised {type(error).__name__}: {error}") from error
         if not isinstance(response, Response):
             raise self.error(f"returned {type(response).__name__}. Return a Response.")
-        given = {"text": response.text, "tokens": response.tokens, **response.metadata}
+        given = {"text": response.text, **{name: response.read(name) for name in request.fields}}
         for name in [*request.fields, *["text"] * request.text]:
-            if given.get(name) is None:
+            if given[name] is None:
                 raise self.error(
                     f"was asked for `{name}` and answered without it. "
                     "Use a model or server that supplies it, or drop the plugin that needs it."
                 )
+        stopped = budget < whole and response.read("finish_reason") != "stop"
         return replace(
             response,
             text=response.text if request.text else None,
+            tokens=response.tokens if request.text or "tokens" in request.fields else None,
             metadata={name: given[name] for name in request.fields if name != "tokens"},
-            stopped_at=budget if budget < whole else None,
+            stopped_at=budget if stopped else None,
         )
 
     def error(self, problem: str) -> ModelError:

@@ -59,10 +59,10 @@ class TaggerBase(ABC):
     ) -> None:
         """A declared settings schema is filled from the like-named members of `settings`."""
         if (schema := native.settings_model(self)) and not isinstance(settings, schema):
-            if settings is None or isinstance(settings, Mapping):
-                settings = SimpleNamespace(**(settings or {}))
+            owner = SimpleNamespace(**settings) if isinstance(settings, Mapping) else settings
+            given = {key: getattr(owner, key) for key in schema.model_fields if hasattr(owner, key)}
             try:
-                settings = schema.model_validate(settings, from_attributes=True)
+                settings = schema.model_validate(given, by_name=True)
             except ValidationError as error:
                 problems = [Problem(line, kind=SettingsError) for line in explain(error, schema)]
                 raise report(type(self).__name__, problems) from None

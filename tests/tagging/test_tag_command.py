@@ -1,0 +1,104 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from models import scripted
+
+CONFIG = f"""
+    model = {{ provider = "scripted", max_tokens = 10, concurrency = 2 }}
+    plugins.load = ['{scripted.__file__}']
+"""
+
+
+@pytest.fixture(autouse=True)
+def config(project):
+    project.write("hookwright.toml", CONFIG)
+
+
+def run(project, file, *taggers, saved=False):
+    options = [f"--tagger={name}" for name in taggers] + ["--saved"] * saved
+    done = project.cli("tag", file, "--format=json", *options)
+    return done, [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("p.txt", "Sorry no\r\n\r\nYes\r\n"),
+        ("p.csv", "\ufeffid;Prompt\n1;Sorry no\n;\n2;Yes\n"),
+        ("p.jsonl", '{"prompt": "Sorry no"}\n{"Prompt": "Yes"}\n'),
+    ],
+)
+def test_every_format_gives_the_same_tags(project, name, content):
+    done, rows = run(project, project.write(name, content), "keywords")
+    assert [row["tags"] for row in rows] == [{"keywords": {"match": m}} for m in (1, 0)]
+    assert done.returncode == 0
+    assert "keywords.match  mean 0.5" in done.stderr
+
+
+def test_a_model_error_halfway_keeps_the_finished_rows(project):
+    done, rows = run(project, project.write("p.txt", "a\nb\nc\nFAIL\ne\n"), "response_length")
+    assert done.returncode == 3
+    assert [(row["text"], bool(row["tags"])) for row in rows] == [(t, True) for t in "abc"]
+    assert "on line 4" in done.stderr
+    assert "the line went dead" in done.stderr
+
+
+def test_its_output_can_be_tagged_again_unless_it_was_cut_short(project):
+    first, rows = run(project, project.write("p.txt", "a b\n" + "w " * 9), "keywords")
+    project.write("saved.jsonl", first.stdout)
+    project.write("hookwright.toml", 'model.provider = "not_installed"')
+    _, again = run(project, "saved.jsonl", "keywords", saved=True)
+    assert [row["tags"] for row in again] == [row["tags"] for row in rows]
+    done, lengths = run(project, "saved.jsonl", "response_length", saved=True)
+    assert (done.returncode, [row["line"] for row in lengths]) == (2, [1])
+    assert "saved.jsonl:2: `response_length` needs more than its first 8 tokens" in done.stderr
+
+
+def test_bad_records_are_named_and_the_rest_tagged(project):
+    table = 'text,Logprobs\na,"[-1, -3]"\nb,\nc,oops\nd,[-4]\n"e,[-1]\n'
+    done, rows = run(project, project.write("s.csv", table), "mean_logprob", saved=True)
+    assert [row["tags"]["mean_logprob"]["mean"] for row in rows] == [-2, -4]
+    assert done.returncode == 2
+    for message in ("s.csv:3: `mean_logprob` needs `logprobs`", "s.csv:4: `logprobs`", "s.csv:6"):
+        assert message in done.stderr
+
+
+def test_a_failing_tagger_is_incomplete(project):
+    project.write("bad.py", "from hookwright import hookimpl\n@hookimpl\ndef tag_batch(): 1 / 0")
+    done = project.cli("tag", project.write("p.txt", "a"), "--tagger=bad.py", "--tagger=truncation")
+    assert (done.returncode, done.stdout) == (3, '1: truncation.truncated=0 bad=FAILED "a"\n')
+    assert "ZeroDivisionError" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("config", "prompts", "cause"),
+    [
+        (CONFIG, "a", "No tagger is loaded"),
+        ('plugins.load = ["keywords"]', "a", "needs a model"),
+        (CONFIG + "plugins.settings.keywords = {}", "", "nothing to tag"),
+        (CONFIG.replace("max_tokens", "max_token") + "plugins.settings.keywords = {}", "a", "mean"),
+    ],
+)
+def test_usage_errors(project, config, prompts, cause):
+    project.write("hookwright.toml", config)
+    done, _ = run(project, project.write("p.txt", prompts))
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_a_terminal_shows_a_progress_bar(project):
+    project.write("p.txt", "a\nb\n")
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "hookwright", "tag", "p.txt", "--tagger=keywords"]
+    environment = os.environ | {"TERM": "xterm"}
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, env=environment)
+    shown = os.read(screen, 65536)
+    os.close(screen)
+    os.close(terminal)
+    assert b"100%" in shown
+    assert done.stdout.count(b"\n") == 2
