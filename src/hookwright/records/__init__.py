@@ -7,12 +7,25 @@ from pathlib import Path
 
 from hookwright.records.delimited import Delimited
 from hookwright.records.json_lines import JsonLines
-from hookwright.records.table import Record, Table
-from hookwright.records.text import BOM, decode, open_lines, read_text, reading
+from hookwright.records.table import Record, Table, find_column
+from hookwright.records.text import BOM, STDIN, decode, open_lines, read_text, reading
 
-__all__ = ["BOM", "Record", "Table", "decode", "open_table", "read_records", "read_text", "reading"]
+__all__ = [
+    "BOM",
+    "FORMATS",
+    "STDIN",
+    "Record",
+    "Table",
+    "decode",
+    "find_column",
+    "open_table",
+    "read_records",
+    "read_text",
+    "reading",
+    "suffix_of",
+]
 
-_FORMATS: dict[str, type[Table]] = {
+FORMATS: dict[str, type[Table]] = {
     ".csv": Delimited,
     ".tsv": Delimited,
     ".json": JsonLines,
@@ -21,12 +34,17 @@ _FORMATS: dict[str, type[Table]] = {
 }
 
 
+def suffix_of(path: Path) -> str:
+    """The suffix that names a table's format. Standard input, `-`, is JSON Lines."""
+    return ".jsonl" if path == STDIN else path.suffix.lower()
+
+
 @contextmanager
 def open_table(path: str | PathLike[str], *, field: str) -> Iterator[Table]:
     """Open a table in the format that its suffix names; any other file has a record a line."""
     file = Path(path)
     with open_lines(file) as (bom, lines):
-        yield _FORMATS.get(file.suffix.lower(), Table)(file, lines, field, bom)
+        yield FORMATS.get(suffix_of(file), Table)(file, lines, field, bom)
 
 
 def read_records(path: str | PathLike[str], *, field: str) -> Iterator[Record]:

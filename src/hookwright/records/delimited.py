@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hookwright.host.errors import InputError, suggest
-from hookwright.records.table import MalformedError, Record, Table, line_end, matching
+from hookwright.records.table import MalformedError, Record, Table, find_column, line_end, matching
 from hookwright.records.text import MAX_RECORD, encoding_problem
 
 _SEPARATORS = ",;\t|"
@@ -24,14 +24,11 @@ class Delimited(Table):
         super().__init__(path, lines, field, bom)
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
         self.header_line, self.separator, self.names = self._read_header()
-        named = [name for name in self.names if name]
-        found = matching(field, named)
-        if twice := found[1:] or [name for name in named if named.count(name) > 1]:
-            raise InputError(f"{path}: two columns are named `{twice[0]}`. Rename one.")
-        self.column = self.names.index(found[0])
+        self.column = find_column(field, self.names, path)
         self.names[self.column] = field
         while not self.names[-1]:
             self.names.pop()
+        self.columns = self.separator, self.names
 
     def _read_header(self) -> tuple[int, str, list[str]]:
         """Move past any title lines and the header, which become the preamble."""

@@ -1,9 +1,11 @@
 """What all table formats share, and the simplest of them: one record a line."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hookwright.host.errors import InputError, suggest
 from hookwright.records.text import encoding_problem
 
 
@@ -14,6 +16,7 @@ class Record(NamedTuple):
     fields: dict[str, Any]
     problem: str | None = None
     raw: str = ""  # as the file has it, line end included
+    size: int = 0  # about how many of the file's bytes it takes
 
 
 class MalformedError(Exception):
@@ -24,6 +27,15 @@ def matching(field: str, names: Iterable[str]) -> list[str]:
     """The names that stand for `field`: itself, or else those that differ only in case."""
     similar = [name for name in names if name.strip().casefold() == field.casefold()]
     return [field] if field in similar else similar
+
+
+def find_column(field: str, names: list[str], file: object) -> int:
+    """Where the field is in a header, which must name no column twice."""
+    if not (found := matching(field, names)):
+        raise InputError(f"{file}: no column is named `{field}`. {suggest(field, names)}")
+    if twice := found[1:] or [name for name, count in Counter(names).items() if name and count > 1]:
+        raise InputError(f"{file}: two columns are named `{twice[0]}`. Rename one.")
+    return names.index(found[0])
 
 
 def line_end(raw: str) -> str:
@@ -38,6 +50,7 @@ class Table:
         self.lines = lines
         self.field = field
         self.preamble = bom  # all that comes before the first record
+        self.columns: object = None  # equal for tables whose rows can share one header
 
     def __iter__(self) -> Iterator[Record]:
         for number, raw in enumerate(self.lines, 1):
@@ -46,11 +59,11 @@ class Table:
 
     def record(self, line: int, raw: str, row: Any) -> Record:
         if problem := encoding_problem(raw):
-            return Record(line, {}, problem, raw)
+            return Record(line, {}, problem, raw, len(raw))
         try:
-            return Record(line, self.parse(row), None, raw)
+            return Record(line, self.parse(row), None, raw, len(raw))
         except MalformedError as error:
-            return Record(line, {}, str(error), raw)
+            return Record(line, {}, str(error), raw, len(raw))
 
     def parse(self, row: Any) -> dict[str, Any]:
         return {self.field: row.rstrip("\r\n")}

@@ -1,22 +1,24 @@
 """Bytes to text. Only UTF-8 is read: a guess at another encoding could hide a match."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 from typing import TextIO
 
 from hookwright.host.errors import InputError
 
 BOM = "\ufeff"
+STDIN = Path("-")
 MAX_RECORD = 16 * 2**20  # characters
 
 _NOT_UTF8 = "not UTF-8 text (is it UTF-16, Windows-1252 or binary?). Save it as UTF-8."
 
 
 @contextmanager
-def reading(path: str | PathLike[str]) -> Iterator[None]:
+def reading(path: str | os.PathLike[str]) -> Iterator[None]:
     """Turn a failure to open `path` into an InputError."""
     try:
         yield
@@ -34,7 +36,7 @@ def encoding_problem(text: str) -> str | None:
     return _NOT_UTF8 if "\0" in text else None
 
 
-def decode(data: bytes, name: str | PathLike[str]) -> str:
+def decode(data: bytes, name: str | os.PathLike[str]) -> str:
     """The exact text of `data`, byte-order mark and line ends included."""
     text = data.decode(errors="surrogateescape")
     if problem := encoding_problem(text):
@@ -43,7 +45,7 @@ def decode(data: bytes, name: str | PathLike[str]) -> str:
     return text
 
 
-def read_text(path: str | PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str]) -> str:
     """A file's text, without its byte-order mark. Line ends stay as they are."""
     with reading(path):
         return decode(Path(path).read_bytes(), path).removeprefix(BOM)
@@ -57,8 +59,8 @@ def open_lines(path: Path) -> Iterator[tuple[str, Iterator[str]]]:
     `encoding_problem`, so that one bad byte costs one record.
     """
     with reading(path):
-        file = path.open(encoding="utf-8", errors="surrogateescape", newline="")
-    with file:
+        data = os.fdopen(os.dup(0), "rb") if path == STDIN else path.open("rb")
+    with TextIOWrapper(data, encoding="utf-8", errors="surrogateescape", newline="") as file:
         lines = _bounded_lines(file, path)
         first = next(lines, "")
         if problem := encoding_problem(first):

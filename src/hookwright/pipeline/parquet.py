@@ -1,0 +1,57 @@
+"""Copying a Parquet file. Only the field leaves Arrow, so other columns keep their exact types."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from hookwright.host.errors import InputError
+from hookwright.pipeline.outputs import Output
+from hookwright.pipeline.sources import Source
+from hookwright.pipeline.tables import Judge
+from hookwright.records import Record, find_column, reading
+
+try:
+    import pyarrow
+    import pyarrow.parquet
+except ImportError:
+    raise InputError("Parquet needs pyarrow: pip install 'hookwright[parquet]'") from None
+
+_ROWS = 32_768
+
+
+def copy_parquet(source: Source, field: str, judge: Judge, output: Output | None) -> None:
+    with ExitStack() as stack:
+        with _reading(source):
+            # Without a buffer size, a whole row group is read at once.
+            file = pyarrow.parquet.ParquetFile(source.path, buffer_size=2**20, pre_buffer=False)
+        stack.enter_context(file)
+        schema = file.schema_arrow
+        column = find_column(field, schema.names, source.label)
+        writer = None
+        if output is not None:
+            stream = stack.enter_context(output.open(source))
+            writer = stack.enter_context(pyarrow.parquet.ParquetWriter(stream, schema))
+        first, size = 1, source.size // max(1, file.metadata.num_rows)
+        for batch, values in _batches(source, file, column):
+            records = (Record(n, {field: v}, size=size) for n, v in enumerate(values, first))
+            texts = [report.text for _, report in judge(source, records)]
+            first += len(texts)
+            if writer is not None:
+                safe = pyarrow.array([t for t in texts if t is not None], schema.field(column).type)
+                kept = batch.filter([text is not None for text in texts])
+                writer.write_batch(kept.set_column(column, schema.field(column), safe))
+
+
+def _batches(source: Source, file: Any, column: int) -> Iterator[tuple[Any, list[Any]]]:
+    with _reading(source):
+        for batch in file.iter_batches(_ROWS):
+            yield batch, batch.column(column).to_pylist()
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[None]:
+    try:
+        with reading(source.label):
+            yield
+    except (pyarrow.ArrowException, UnicodeDecodeError) as error:
+        raise InputError(f"{source.label}: cannot be read as Parquet: {error}") from None
