@@ -1,0 +1,70 @@
+"""`hookwright run`: one line, two workers against one, and peak memory.
+
+Memory is compared at 10 MB and 100 MB. With `--full` it is 100 MB and 1 GB, which takes minutes.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from measure import race, row
+
+RUN = [sys.executable, "-m", "hookwright", "run", "--no-config"]
+WORDS = "the order was sent on Monday and we would like to know when it will come please".split()  # noqa: SIM905
+
+
+def write_data_set(path, megabytes):
+    """Records of about 400 bytes. One in five holds an address or a card number."""
+    chance = random.Random(0)
+    extras = ["kim@example.com", "4242 4242 4242 4242", *["today"] * 8]
+    texts = (" ".join([*chance.choices(WORDS, k=80), chance.choice(extras)]) for _ in range(5000))
+    lines = [json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(texts)]
+    with path.open("w") as file:
+        while file.tell() < megabytes * 10**6:
+            file.writelines(lines)
+
+
+def bulk(path, workers):
+    """Run the command, and give the peak memory of its largest process in MB."""
+    options = ["--field", "text", "--workers", str(workers), "-o", path.with_name("out.jsonl")]
+    process = subprocess.Popen([*RUN, path, *options], stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**3)
+
+
+def one_line():
+    def run():
+        subprocess.run(RUN, input=b"Mail kim@example.com\n", capture_output=True, check=True)
+
+    best = race({"ours": run, "bare": lambda: subprocess.run([sys.executable, "-c", ""])})
+    ours, bare = (f"{best[name] * 1000:.0f} ms" for name in ("ours", "bare"))
+    row("`hookwright run` on one line", ours, f"bare Python: {bare}", ours, "under 300 ms")
+
+
+def scaling(path):
+    write_data_set(path, 100)
+    best = race({workers: lambda n=workers: bulk(path, n) for workers in (1, 2)}, rounds=2)
+    two, one = f"two workers: {best[2]:.1f} s", f"one: {best[1]:.1f} s"
+    row("100 MB of JSON Lines", two, one, f"{best[1] / best[2]:.2f} times as fast", "1.6 times")
+
+
+def memory(path, sizes):
+    peaks = []
+    for megabytes in sizes:
+        write_data_set(path, megabytes)
+        peaks.append(bulk(path, 2))
+    small, large = (f"{size:,} MB: {peak:.1f} MB" for size, peak in zip(sizes, peaks, strict=True))
+    row("Peak memory, by input size", large, small, f"{peaks[1] / peaks[0]:.2f} times", "the same")
+
+
+if __name__ == "__main__":
+    one_line()
+    with TemporaryDirectory() as folder:
+        data = Path(folder, "in.jsonl")
+        scaling(data)
+        memory(data, (100, 1000) if "--full" in sys.argv else (10, 100))
