@@ -1,12 +1,13 @@
 import io
 import json
 import os
+from operator import length_hint
 from pathlib import Path
 
 import pytest
 
-from hookwright import InputError, PluginError, TextReport, hookimpl, run_files
-from hookwright.pipeline.executors import in_order
+from hookwright import InputError, PluginError, hookimpl, run_files
+from hookwright.pipeline.executors import InProcess, batches, in_order
 
 
 def run(manager, paths, **options):
@@ -140,7 +141,7 @@ def test_the_output_appears_only_when_whole(project, data_set):
     out.chmod(0o600)
 
     def interrupt(item):
-        if item.line == 1500:
+        if item.line == 1502:
             assert out.read_text() == "old"
             raise KeyboardInterrupt
 
@@ -201,14 +202,12 @@ def test_a_pool_that_would_lack_a_plugin_is_refused(project, data_set):
 
 
 def test_work_in_flight_is_bounded():
-    class Echo:
-        backlog = 4
-
-        def submit(self, values):
-            return lambda: [TextReport("clean", value) for value in values]
-
+    executor = InProcess(None)
+    executor.backlog = 4
     numbers = iter(range(100_000))
-    for done, (key, report) in enumerate(in_order(Echo(), ((n, n, 1) for n in numbers))):
-        assert key == report.text == done
-        assert 100_000 - numbers.__length_hint__() - done <= 5000
-    assert done == 99_999
+    tasks = (lambda _, batch=batch: batch for batch in batches(numbers, lambda number: 1))
+    results = []
+    for batch in in_order(executor, tasks):
+        assert 100_000 - length_hint(numbers) - len(results) <= 10_000
+        results += batch
+    assert results == list(range(100_000))

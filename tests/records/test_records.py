@@ -107,8 +107,8 @@ def test_read_text(tmp_path):
 
 def rewritten(path, content, value):
     path.write_bytes(content.encode())
-    with open_table(path, field="text") as table:
-        return table.preamble + "".join(table.rewrite(record, value) for record in table)
+    with open_table(path, field="text") as (table, rows):
+        return table.preamble + "".join(table.rewrite(raw, value) for _, raw in rows)
 
 
 def test_rewriting_json_keeps_every_other_byte(tmp_path):

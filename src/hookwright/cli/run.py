@@ -52,7 +52,8 @@ def command(
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name a file, or pipe text in. To type it, name `-`.")
     stdout = None if check or as_json else results()
-    reporter = (JsonReport if as_json else TerminalReport)(tables=field is not None, check=check)
+    tables = field is not None
+    reporter = JsonReport(check=check) if as_json else TerminalReport(tables=tables, check=check)
     try:
         with _progress(shown=output is not None or not (stdout and stdout.isatty())) as on_progress:
             report = run_files(

@@ -31,12 +31,6 @@ def exit_code(report: BulkReport, check: bool) -> Exit:
     return max([changed, *(_EXITS.get(status, Exit.OK) for status in report.counts)])
 
 
-def _is_notable(item: Item) -> bool:
-    report = item.report
-    advised = any(critique.needs_improvement for critique in report.critiques)
-    return report.status is not Status.CLEAN or bool(report.findings) or advised
-
-
 class TerminalReport:
     """Lines that start with `file:line:column:`, which editors can follow."""
 
@@ -46,7 +40,7 @@ class TerminalReport:
 
     def add(self, item: Item) -> None:
         # Redactions in a data set are counted: listed, they would bury what was withheld.
-        if item.report.text is not None and self._tables and not self._check:
+        if item.report.passed and self._tables and not self._check:
             return
         if lines := list(self._lines(item)):
             say("\n".join(lines))
@@ -119,16 +113,15 @@ def _indented(text: str) -> str:
 class JsonReport:
     """One document. Its items wait on disk, so that memory stays flat and no half is printed."""
 
-    def __init__(self, *, tables: bool, check: bool) -> None:
+    def __init__(self, *, check: bool) -> None:
         from tempfile import SpooledTemporaryFile
 
-        self._tables, self._check = tables, check
+        self._check = check
         self._items: IO[bytes] = SpooledTemporaryFile(max_size=2**20)  # noqa: SIM115
 
     def add(self, item: Item) -> None:
-        if not self._tables or _is_notable(item):
-            self._items.write(b",\n" if self._items.tell() else b"\n")
-            self._items.write(json.dumps(_as_data(item)).encode())
+        self._items.write(b",\n" if self._items.tell() else b"\n")
+        self._items.write(json.dumps(_as_data(item)).encode())
 
     def finish(self, report: BulkReport, output: str | None) -> None:
         summary = {

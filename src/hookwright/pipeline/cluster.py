@@ -15,8 +15,7 @@ from typing import Any
 from uuid import uuid4
 
 from hookwright.host.errors import InputError
-from hookwright.pipeline.executors import WorkerError, keeps_dying
-from hookwright.pipeline.reports import TextReport
+from hookwright.pipeline.executors import T, Task, WorkerError, keeps_dying
 from hookwright.pipeline.shipping import Parcel
 from hookwright.pipeline.text import Pipeline
 
@@ -53,11 +52,9 @@ class Cluster:
             self.close()
             raise
 
-    def submit(self, values: list[Any]) -> Callable[[], list[TextReport]]:
+    def submit(self, task: Task[T]) -> Callable[[], T]:
         with self._explained():
-            future = self._client.submit(
-                _check, self._run, self._parcel, _Opaque(values), pure=False
-            )
+            future = self._client.submit(_check, self._run, self._parcel, _Opaque(task), pure=False)
         self._pending.add(future)
         return lambda: self._wait(future)
 
@@ -69,7 +66,7 @@ class Cluster:
     def _admit_workers(self, parcel: Parcel) -> None:
         """Refuse a wrong worker before any work. Those that join later are checked as they do."""
         answers = self._client.run(
-            _in_thread, _check, self._run, parcel, _Opaque([]), on_error="return"
+            _in_thread, _check, self._run, parcel, _Opaque(_nothing), on_error="return"
         )
         for worker, answer in answers.items():
             if isinstance(answer, ImportError):
@@ -79,15 +76,15 @@ class Cluster:
             if isinstance(answer, WorkerError):
                 raise answer
 
-    def _wait(self, future: Any) -> list[TextReport]:
+    def _wait(self, future: Any) -> Any:
         with self._explained():
             while True:
                 if time.monotonic() - self._counted > _POLL_SECONDS:
                     self._count_workers()
                 with suppress(TimeoutError):
-                    verdicts: list[TextReport] = future.result(_POLL_SECONDS).value
+                    result = future.result(_POLL_SECONDS).value
                     self._pending.remove(future)
-                    return verdicts
+                    return result
 
     def _count_workers(self) -> None:
         """Keep the backlog in step with the cluster, and wait a while for an empty one."""
@@ -115,7 +112,7 @@ class Cluster:
 
 
 class _Opaque:
-    """Keeps Dask from searching a batch for tasks, and from quoting it in its logs."""
+    """Keeps Dask from looking into users' texts, and from quoting them in its logs."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
@@ -141,11 +138,11 @@ class _Lodger(ExitStack):
 _lodgers: dict[str, _Lodger] = {}
 
 
-def _check(run: str, parcel: Parcel, batch: _Opaque) -> _Opaque:
+def _check(run: str, parcel: Parcel, task: _Opaque) -> _Opaque:
     lodger = _lodgers.setdefault(run, _Lodger())
     with lodger.turn:
         lodger.pipeline = lodger.pipeline or lodger.build(parcel)
-        return _Opaque(lodger.pipeline.check_all(batch.value))
+        return _Opaque(task.value(lodger.pipeline))
 
 
 def _release(run: str) -> None:
@@ -157,6 +154,10 @@ def _release(run: str) -> None:
 async def _in_thread(function: Callable[..., Any], *arguments: Any) -> Any:
     """`Client.run` uses the worker's event loop, which must stay free for its heartbeat."""
     return await asyncio.to_thread(function, *arguments)
+
+
+def _nothing(pipeline: Pipeline) -> None:
+    pass
 
 
 def _same(parcel: Parcel) -> Parcel:

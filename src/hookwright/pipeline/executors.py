@@ -1,20 +1,20 @@
-"""Where batches of texts are checked, and the ordered stream of verdicts that comes back."""
+"""Where batches of texts are checked, and how their results come back in order."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from hookwright.host.errors import InputError, PluginError
-from hookwright.pipeline.reports import TextReport
 from hookwright.pipeline.text import Pipeline
 
 T = TypeVar("T")
+Task = Callable[[Pipeline], T]  # It and its result must pickle.
 
 # A batch is large enough to hide the cost of sending it, and small enough to hold several.
-_BATCH_ITEMS = 1000
-_BATCH_SIZE = 256 * 2**10
+_BATCH_ITEMS = 2000
+_BATCH_SIZE = 512 * 2**10
 
 
 class WorkerError(PluginError):
@@ -31,10 +31,10 @@ def keeps_dying(cause: str) -> WorkerError:
 class Executor(Protocol):
     """This process, a pool of processes or a Dask cluster. It replaces workers that die."""
 
-    backlog: int  # How many batches may wait while the oldest is collected.
+    backlog: int  # How many tasks may wait while the oldest is collected.
 
-    def submit(self, values: list[Any]) -> Callable[[], list[TextReport]]:
-        """Start on a batch, and return the call that waits for its verdicts."""
+    def submit(self, task: Task[T]) -> Callable[[], T]:
+        """Start a task, and return the call that waits for its result."""
 
     def close(self) -> None: ...
 
@@ -45,8 +45,8 @@ class InProcess:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
 
-    def submit(self, values: list[Any]) -> Callable[[], list[TextReport]]:
-        return lambda: self._pipeline.check_all(values)
+    def submit(self, task: Task[T]) -> Callable[[], T]:
+        return lambda: task(self._pipeline)
 
     def close(self) -> None:
         pass
@@ -68,40 +68,26 @@ def start_executor(pipeline: Pipeline, workers: int, scheduler: str | None) -> E
     return InProcess(pipeline)
 
 
-def in_order(
-    executor: Executor, work: Iterable[tuple[T, Any, int]]
-) -> Iterator[tuple[T, TextReport]]:
-    """Pair each key of `(key, value, size)` with its value's verdict, reading little ahead.
-
-    A value that is a TextReport, as for a malformed record, is its own verdict.
-    """
-    pending: deque[tuple[list[tuple[T, Any]], Callable[[], list[TextReport]]]] = deque()
-
-    def collect() -> Iterator[tuple[T, TextReport]]:
-        batch, wait = pending.popleft()
-        verdicts = iter(wait())
-        for key, value in batch:
-            yield key, value if type(value) is TextReport else next(verdicts)
-
-    for batch in _batches(work):
-        values = [value for _, value in batch if type(value) is not TextReport]
-        pending.append((batch, executor.submit(values)))
+def in_order(executor: Executor, tasks: Iterable[Task[T]]) -> Iterator[T]:
+    """The tasks' results. No more tasks are drawn than the executor's backlog allows."""
+    pending: deque[Callable[[], T]] = deque()
+    for task in tasks:
+        pending.append(executor.submit(task))
         while len(pending) > executor.backlog:
-            yield from collect()
+            yield pending.popleft()()
     while pending:
-        yield from collect()
+        yield pending.popleft()()
 
 
-def _batches(work: Iterable[tuple[T, Any, int]]) -> Iterator[list[tuple[T, Any]]]:
+def batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
     """Batches start small and grow, so that a short run of slow checks is shared out too."""
-    batch: list[tuple[T, Any]] = []
-    filled = done = 0
-    for key, value, size in work:
-        batch.append((key, value))
-        filled += size
-        if filled >= _BATCH_SIZE or len(batch) >= _BATCH_ITEMS or len(batch) * 8 > done:
+    batch: list[T] = []
+    size, limit = 0, 1.0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= _BATCH_SIZE or len(batch) >= limit:
             yield batch
-            done += len(batch)
-            batch, filled = [], 0
+            batch, size, limit = [], 0, min(limit * 1.2, _BATCH_ITEMS)
     if batch:
         yield batch

@@ -58,7 +58,12 @@ class Folder(ExitStack):
         _move(self._draft, self._target)
 
 
-Output = Joined | Folder
+class Nowhere(ExitStack):
+    def open(self, source: Source) -> BinaryIO:
+        return Path(os.devnull).open("wb")
+
+
+Output = Joined | Folder | Nowhere
 
 
 def open_output(name: str, paths: Sequence[Path], sources: Sequence[Source]) -> Output:

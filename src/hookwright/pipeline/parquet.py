@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from hookwright.host.errors import InputError
+from hookwright.pipeline.executors import batches
 from hookwright.pipeline.outputs import Output
 from hookwright.pipeline.sources import Source
-from hookwright.pipeline.tables import Judge
+from hookwright.pipeline.tasks import Runner, check_records
 from hookwright.records import Record, find_column, reading
 
 try:
@@ -19,7 +21,7 @@ except ImportError:
 _ROWS = 32_768
 
 
-def copy_parquet(source: Source, field: str, judge: Judge, output: Output | None) -> None:
+def copy_parquet(source: Source, field: str, run: Runner, output: Output) -> None:
     with ExitStack() as stack:
         with _reading(source):
             # Without a buffer size, a whole row group is read at once.
@@ -27,19 +29,21 @@ def copy_parquet(source: Source, field: str, judge: Judge, output: Output | None
         stack.enter_context(file)
         schema = file.schema_arrow
         column = find_column(field, schema.names, source.label)
-        writer = None
-        if output is not None:
-            stream = stack.enter_context(output.open(source))
-            writer = stack.enter_context(pyarrow.parquet.ParquetWriter(stream, schema))
-        first, size = 1, source.size // max(1, file.metadata.num_rows)
+        stream = stack.enter_context(output.open(source))
+        writer = stack.enter_context(pyarrow.parquet.ParquetWriter(stream, schema))
+        first, row_size = 1, source.size / max(1, file.metadata.num_rows)
         for batch, values in _batches(source, file, column):
-            records = (Record(n, {field: v}, size=size) for n, v in enumerate(values, first))
-            texts = [report.text for _, report in judge(source, records)]
-            first += len(texts)
-            if writer is not None:
-                safe = pyarrow.array([t for t in texts if t is not None], schema.field(column).type)
-                kept = batch.filter([text is not None for text in texts])
-                writer.write_batch(kept.set_column(column, schema.field(column), safe))
+            records = [Record(row, {field: value}) for row, value in enumerate(values, first)]
+            first += len(records)
+            tasks = (
+                partial(check_records, source.label, field, share, round(len(share) * row_size))
+                for share in batches(records, lambda record: len(str(record.fields[field])))
+            )
+            reports = [report for share in run(tasks) for report in share]
+            texts = [report.text for report in reports if report.passed]
+            kept = batch.filter([report.passed for report in reports])
+            safe = pyarrow.array(texts, schema.field(column).type)
+            writer.write_batch(kept.set_column(column, schema.field(column), safe))
 
 
 def _batches(source: Source, file: Any, column: int) -> Iterator[tuple[Any, list[Any]]]:

@@ -15,11 +15,10 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from typing import IO, Any
+from typing import IO
 
-from hookwright.pipeline.executors import WorkerError, keeps_dying
+from hookwright.pipeline.executors import T, Task, WorkerError, keeps_dying
 from hookwright.pipeline.job import Job
-from hookwright.pipeline.reports import TextReport
 from hookwright.pipeline.text import Pipeline
 
 _ATTEMPTS = 3
@@ -37,8 +36,8 @@ class Pool:
         self._lock = threading.Lock()
         self._closed = False
 
-    def submit(self, values: list[Any]) -> Callable[[], list[TextReport]]:
-        return self._threads.submit(self._check, values).result
+    def submit(self, task: Task[T]) -> Callable[[], T]:
+        return self._threads.submit(self._run, task).result
 
     def close(self) -> None:
         with self._lock:
@@ -50,11 +49,11 @@ class Pool:
         for worker in workers:
             worker.reap()
 
-    def _check(self, values: list[Any]) -> list[TextReport]:
+    def _run(self, task: Task[T]) -> T:
         for _ in range(_ATTEMPTS):
             worker = self._own_worker()
             try:
-                return worker.check(values)
+                return worker.run(task)
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
                 with self._lock:
                     del self._workers[threading.get_ident()]
@@ -85,13 +84,13 @@ class _Worker:
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
 
-    def check(self, values: list[Any]) -> list[TextReport]:
+    def run(self, task: Task[T]) -> T:
         self._busy = True
         if self._job:
             _send(self._job, self._requests)
             self._job = None
-        _send(values, self._requests)
-        answer: list[TextReport] | WorkerError = pickle.load(self._answers)
+        _send(task, self._requests)
+        answer: T | WorkerError = pickle.load(self._answers)
         self._busy = False
         if isinstance(answer, WorkerError):
             raise answer
@@ -133,7 +132,7 @@ def _serve() -> None:
             _send(refusal, answers)
     with pipeline.manager, closing(pipeline):
         while True:
-            _send(pipeline.check_all(pickle.load(requests)), answers)
+            _send(pickle.load(requests)(pipeline), answers)
 
 
 if __name__ == "__main__":

@@ -20,10 +20,6 @@ class Status(StrEnum):
     UNREADABLE = "unreadable"  # a file that is not text
     INCOMPLETE = "incomplete"  # a plugin failed
 
-    @property
-    def passed(self) -> bool:
-        return self in (Status.CLEAN, Status.REDACTED)
-
 
 class Located(NamedTuple):
     """A finding. Lines and columns count from 1, in characters."""
@@ -52,7 +48,14 @@ class TextReport(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return self.status.passed
+        return self.text is not None
+
+    @property
+    def notable(self) -> bool:
+        """There is more to say of it than that it is clean."""
+        if self.findings or self.text is None:
+            return True
+        return bool(self.critiques) and any(each.needs_improvement for each in self.critiques)
 
 
 class Item(NamedTuple):
@@ -88,5 +91,5 @@ class BulkReport:
         self.counts[item.report.status] += 1
         for finding in item.report.findings:
             self.findings[finding.detector] += 1
-        if item.report.text is None and len(self.withheld) < MAX_KEPT:
+        if not item.report.passed and len(self.withheld) < MAX_KEPT:
             self.withheld.append(item)

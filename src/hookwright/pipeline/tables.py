@@ -1,20 +1,20 @@
 """Copying tables, less the records that are withheld, with the safe text in their field."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from hookwright.host.errors import InputError
+from hookwright.pipeline.executors import batches
 from hookwright.pipeline.outputs import Joined, Output
-from hookwright.pipeline.reports import Status, TextReport
 from hookwright.pipeline.sources import Source
-from hookwright.records import FORMATS, Record, open_table, suffix_of
-
-Judge = Callable[[Source, Iterable[Record]], Iterator[tuple[Record, TextReport]]]
+from hookwright.pipeline.tasks import Runner, check_rows
+from hookwright.records import BOM, FORMATS, open_table, suffix_of
 
 _PARQUET = ".parquet"
 
 
-def check_formats(sources: Sequence[Source], output: Output | None, target: str) -> None:
+def check_formats(sources: Sequence[Source], output: Output, target: str) -> None:
     """Refuse at once what would fail, or mislead, only after the work is done."""
     known = {**FORMATS, _PARQUET: _PARQUET}
     suffixes = [suffix_of(source.path) for source in sources]
@@ -32,33 +32,27 @@ def check_formats(sources: Sequence[Source], output: Output | None, target: str)
         raise InputError(f"{target}: the output has the format of the input, {suffixes[0]}.")
 
 
-def copy_tables(sources: Sequence[Source], field: str, judge: Judge, output: Output | None) -> None:
+def copy_tables(sources: Sequence[Source], field: str, run: Runner, output: Output) -> None:
     columns: object = None
-    unended = False
+    last = b""
     for index, source in enumerate(sources):
         if suffix_of(source.path) == _PARQUET:
             from hookwright.pipeline.parquet import copy_parquet
 
-            copy_parquet(source, field, judge, output)
+            copy_parquet(source, field, run, output)
             continue
-        with open_table(source.path, field=field) as table:
-            if output is None:
-                for _ in judge(source, table):
-                    pass
-                continue
-            appending = index > 0 and isinstance(output, Joined)
-            if appending and table.columns != columns:
+        with open_table(source.path, field=field) as (table, rows), output.open(source) as stream:
+            if not (index and isinstance(output, Joined)):
+                last, columns = table.preamble.encode(), table.columns
+                stream.write(last)
+            elif table.columns != columns:
                 raise InputError(
                     f"{source.label} has other columns or another separator than "
                     f"{sources[0].label}. Give a folder as the output."
                 )
-            columns = table.columns
-            with output.open(source) as stream:
-                last = ("\n" if unended else "") if appending else table.preamble
-                stream.write(last.encode())
-                for record, report in judge(source, table):
-                    if report.text is not None:
-                        clean = report.status is Status.CLEAN
-                        last = record.raw if clean else table.rewrite(record, report.text)
-                        stream.write(last.encode())
-                unended = last[-1:] not in "\r\n\ufeff"
+            elif last and not last.endswith((b"\n", b"\r", BOM.encode())):
+                stream.write(last := b"\n")
+            shares = batches(rows, lambda row: len(row[1]))
+            for kept in run(partial(check_rows, source.label, table, each) for each in shares):
+                stream.write(kept)
+                last = kept or last

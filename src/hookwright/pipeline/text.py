@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from hookwright.contracts.detection import Finding
@@ -26,16 +27,22 @@ def run_text(manager: PluginManager, text: str) -> TextReport:
         return pipeline.check_all([text])[0]
 
 
+@lru_cache(maxsize=4)
+def _guardrail(manager: PluginManager) -> Guardrail:
+    """Kept between calls: building one takes as long as hundreds of scans."""
+    return Guardrail(manager)
+
+
 class Pipeline:
     """Checks any number of texts with one manager's plugins."""
 
     def __init__(self, manager: PluginManager) -> None:
         self.manager = manager
-        self._guardrail = Guardrail(manager)
+        self._guardrail = _guardrail(manager)
         self._reviewer: Reviewer | None = None
 
     def check_all(self, values: Sequence[Any]) -> list[TextReport]:
-        """A verdict for each text, or list or dict of texts."""
+        """A verdict for each text, or list or dict of texts. A verdict stands for itself."""
         reports = [self._scan(value) for value in values]
         hook = self.manager.hook
         if not (hook.validate.is_implemented() or hook.critique.is_implemented()):
@@ -71,6 +78,8 @@ class Pipeline:
                 return TextReport(Status.CLEAN, value)
             safe = value[: len(value) - len(text)] + result.modified_text
             findings = list(_located(result.findings, text))
+        elif isinstance(value, TextReport):
+            return value
         else:
             result = self._guardrail.scan_data(value)
             safe = result.data

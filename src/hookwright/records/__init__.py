@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 
 from hookwright.records.delimited import Delimited
 from hookwright.records.json_lines import JsonLines
-from hookwright.records.table import Record, Table, find_column
+from hookwright.records.table import Record, Row, Table, find_column
 from hookwright.records.text import BOM, STDIN, decode, open_lines, read_text, reading
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "FORMATS",
     "STDIN",
     "Record",
+    "Row",
     "Table",
     "decode",
     "find_column",
@@ -40,11 +42,12 @@ def suffix_of(path: Path) -> str:
 
 
 @contextmanager
-def open_table(path: str | PathLike[str], *, field: str) -> Iterator[Table]:
+def open_table(path: str | PathLike[str], *, field: str) -> Iterator[tuple[Table, Iterator[Row]]]:
     """Open a table in the format that its suffix names; any other file has a record a line."""
     file = Path(path)
     with open_lines(file) as (bom, lines):
-        yield FORMATS.get(suffix_of(file), Table)(file, lines, field, bom)
+        table = FORMATS.get(suffix_of(file), Table)(file, lines, field, bom)
+        yield table, table.rows(lines)
 
 
 def read_records(path: str | PathLike[str], *, field: str) -> Iterator[Record]:
@@ -53,5 +56,5 @@ def read_records(path: str | PathLike[str], *, field: str) -> Iterator[Record]:
     `field` is found in any letter case, and is a key of `fields` as the caller spelt it. A bad
     record comes with a `problem`; a file that cannot be read at all raises InputError.
     """
-    with open_table(path, field=field) as table:
-        yield from table
+    with open_table(path, field=field) as (table, rows):
+        yield from starmap(table.record, rows)

@@ -2,39 +2,43 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from hookwright.host.errors import InputError, suggest
-from hookwright.records.table import MalformedError, Record, Table, find_column, line_end, matching
+from hookwright.records.table import MalformedError, Row, Table, find_column, line_end, matching
 from hookwright.records.text import MAX_RECORD, encoding_problem
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 20
 
 
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+    return csv.reader(lines, delimiter=separator, strict=strict)
+
+
 def _cells(row: str, separator: str) -> list[str]:
-    return next(csv.reader([row], delimiter=separator))
+    return next(_reader([row], separator))
 
 
 class Delimited(Table):
     def __init__(self, path: Path, lines: Iterator[str], field: str, bom: str) -> None:
         super().__init__(path, lines, field, bom)
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-        self.header_line, self.separator, self.names = self._read_header()
+        self.header_line, self.separator, self.names = self._read_header(lines)
         self.column = find_column(field, self.names, path)
         self.names[self.column] = field
         while not self.names[-1]:
             self.names.pop()
         self.columns = self.separator, self.names
 
-    def _read_header(self) -> tuple[int, str, list[str]]:
+    def _read_header(self, lines: Iterator[str]) -> tuple[int, str, list[str]]:
         """Move past any title lines and the header, which become the preamble."""
         usual = "\t" if self.path.suffix.lower() == ".tsv" else ","
         widest: list[str] = []
-        for number, line in enumerate(islice(self.lines, _MAX_TITLE_LINES + 1), 1):
+        for number, line in enumerate(islice(lines, _MAX_TITLE_LINES + 1), 1):
             if problem := encoding_problem(line):
                 raise InputError(f"{self.path}:{number}: {problem}")
             self.preamble += line
@@ -58,20 +62,19 @@ class Delimited(Table):
             return suggest(self.field, names)
         return "The first row must name the columns."
 
-    def __iter__(self) -> Iterator[Record]:
+    def rows(self, lines: Iterator[str]) -> Iterator[Row]:
         taken: list[str] = []
 
         def remembered() -> Iterator[str]:
-            for line in self.lines:
+            for line in lines:
                 taken.append(line)
                 yield line
 
-        rows = csv.reader(remembered(), delimiter=self.separator, strict=True)
         line = self.header_line + 1
         try:
-            for row in rows:
-                if any(map(str.strip, row)):
-                    yield self.record(line, "".join(taken), row)
+            for cells in _reader(remembered(), self.separator, strict=True):
+                if any(map(str.strip, cells)):
+                    yield line, "".join(taken)
                 line += len(taken)
                 taken.clear()
         except csv.Error as error:
@@ -81,7 +84,8 @@ class Delimited(Table):
                 'Inside a quoted cell, write " as "".'
             ) from None
 
-    def parse(self, row: list[str]) -> dict[str, Any]:
+    def parse(self, raw: str) -> dict[str, Any]:
+        row = _cells(raw, self.separator)
         width = len(self.names)
         if len(row) < width or any(row[width:]):
             raise MalformedError(
@@ -91,9 +95,9 @@ class Delimited(Table):
         cells = enumerate(zip(self.names, row, strict=False), 1)
         return {name or f"column {number}": cell for number, (name, cell) in cells}
 
-    def rewrite(self, record: Record, value: Any) -> str:
-        cells = _cells(record.raw, self.separator)
+    def rewrite(self, raw: str, value: Any) -> str:
+        cells = _cells(raw, self.separator)
         cells[self.column] = value
         row = io.StringIO()
         csv.writer(row, delimiter=self.separator).writerow(cells)
-        return row.getvalue().removesuffix("\r\n") + line_end(record.raw)
+        return row.getvalue().removesuffix("\r\n") + line_end(raw)

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from hookwright.records.table import MalformedError, Record, Table, matching
+from hookwright.records.table import MalformedError, Table, matching
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -20,9 +20,9 @@ _PUNCTUATION = re.compile(r"\s*[{:,]\s*")
 
 
 class JsonLines(Table):
-    def parse(self, row: str) -> dict[str, Any]:
+    def parse(self, raw: str) -> dict[str, Any]:
         try:
-            fields = _DECODER.decode(row)
+            fields = _DECODER.decode(raw)
         except json.JSONDecodeError as error:
             cause = f"{error.msg.removesuffix(' at')} at column {error.pos + 1}"
             raise MalformedError(f"not one JSON object on one line: {cause}.") from None
@@ -41,9 +41,8 @@ class JsonLines(Table):
             raise MalformedError(f"has {'more than one' if keys else 'no'} field `{self.field}`.")
         return keys[0]
 
-    def rewrite(self, record: Record, value: Any) -> str:
+    def rewrite(self, raw: str, value: Any) -> str:
         """Splice the value in: dumping the whole object would respell numbers such as 1.10."""
-        raw = record.raw
         wanted = self._key(_DECODER.decode(raw))
         key, end = None, 0
         while key != wanted:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from hookwright.host.errors import InputError, suggest
 from hookwright.records.text import encoding_problem
 
+Row = tuple[int, str]  # a record's first line, and its text with the line end
+
 
 class Record(NamedTuple):
     """One row. With a `problem`, which never quotes the row, `fields` is empty."""
@@ -15,8 +17,6 @@ class Record(NamedTuple):
     line: int
     fields: dict[str, Any]
     problem: str | None = None
-    raw: str = ""  # as the file has it, line end included
-    size: int = 0  # about how many of the file's bytes it takes
 
 
 class MalformedError(Exception):
@@ -43,31 +43,31 @@ def line_end(raw: str) -> str:
 
 
 class Table:
-    """An open file of records, each of which can be written back with a new value."""
+    """How one file holds its records.
+
+    Only `rows` reads the file, and it does little, so that workers can share the rest.
+    """
 
     def __init__(self, path: Path, lines: Iterator[str], field: str, bom: str) -> None:
         self.path = path
-        self.lines = lines
         self.field = field
         self.preamble = bom  # all that comes before the first record
         self.columns: object = None  # equal for tables whose rows can share one header
 
-    def __iter__(self) -> Iterator[Record]:
-        for number, raw in enumerate(self.lines, 1):
-            if raw.strip():
-                yield self.record(number, raw, raw)
+    def rows(self, lines: Iterator[str]) -> Iterator[Row]:
+        return (row for row in enumerate(lines, 1) if row[1].strip())
 
-    def record(self, line: int, raw: str, row: Any) -> Record:
+    def record(self, line: int, raw: str) -> Record:
         if problem := encoding_problem(raw):
-            return Record(line, {}, problem, raw, len(raw))
+            return Record(line, {}, problem)
         try:
-            return Record(line, self.parse(row), None, raw, len(raw))
+            return Record(line, self.parse(raw))
         except MalformedError as error:
-            return Record(line, {}, str(error), raw, len(raw))
+            return Record(line, {}, str(error))
 
-    def parse(self, row: Any) -> dict[str, Any]:
-        return {self.field: row.rstrip("\r\n")}
+    def parse(self, raw: str) -> dict[str, Any]:
+        return {self.field: raw.rstrip("\r\n")}
 
-    def rewrite(self, record: Record, value: Any) -> str:
-        """The record as the file would hold it, with `value` in the field."""
-        return f"{value}{line_end(record.raw)}"
+    def rewrite(self, raw: str, value: Any) -> str:
+        """The row with `value` in the field."""
+        return f"{value}{line_end(raw)}"
