@@ -105,7 +105,7 @@ FAULTS = [
         8,
         "wrong item",
         hook("return [('a', 'custom.a', 'aaa'), 42]", "def detectors()"),
-        ("at index 1, int; expected",),
+        ("at index 1", "int is no detector"),
     ),
     Fault(9, "async for sync", hook("return []", "async def detectors()"), ("is async",)),
     Fault(10, "sync for async", hook(head="def validate(text)"), verdict="works"),

@@ -21,7 +21,7 @@ from hookwright.host.wrappers import wrapper_for
 
 @dataclass(slots=True)
 class BoundHook:
-    name: str
+    spec: Spec
     dispatch: Callable[..., Any]
     wrappers: list[Guard]  # Outermost first.
     guards: list[Guard]  # In call order.
@@ -59,7 +59,7 @@ class Binding:
         caller: pluggy.HookCaller = getattr(self._pluggy.hook, key)
         ordered: list[Guard] = [vars(each.plugin)["guard"] for each in caller.get_hookimpls()[::-1]]
         self.hooks[key] = BoundHook(
-            spec.name,
+            spec,
             caller,
             wrappers=[guard for guard in ordered if guard.implementation.is_wrapper],
             guards=[guard for guard in ordered if not guard.implementation.is_wrapper],

@@ -28,7 +28,7 @@ async def run(bound: BoundHook, call: Call, timeout: float, depth: int = 0) -> A
     if depth < len(bound.wrappers):
         return await _wrapped(bound, call, timeout, depth)
     guards = bound.guards
-    if not (guards and guards[0].spec.options.get("firstresult")):
+    if not bound.spec.options.get("firstresult"):
         return await _together(guards, call, timeout)
     for guard in guards:
         if values := await _together([guard], call, timeout):

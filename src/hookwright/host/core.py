@@ -48,10 +48,10 @@ class HostCore:
         self.timeout = self.plugins_config.timeout
         self.contract = self.contract_type(project)
         self.hook: Any = Relay()
-        self._builtins = builtins or {}
-        self._roster = Roster(self.contract, self.plugins_config, self._builtins)
+        self.builtins = builtins or {}
+        self.roster = Roster(self.contract, self.plugins_config, self.builtins)
         self._dispatcher = Dispatcher(self.contract, self.timeout, self._ready)
-        self._starter = Starter(self, self._roster, self._dispatcher)
+        self.starter = Starter(self, self.roster, self._dispatcher)
         self._loaded = False
         self._refusal: PluginError | None = None  # Why the host can no longer be used.
         if hookspecs is not None:
@@ -73,7 +73,7 @@ class HostCore:
     def plugins(self) -> list[Plugin]:
         """Every plugin found so far, in call order: running, waiting, skipped or failed."""
         with self._dispatcher.lock:
-            return list(self._roster.plugins)
+            return list(self.roster.plugins)
 
     @property
     def failures(self) -> list[Outcome[None]]:
@@ -93,10 +93,10 @@ class HostCore:
             for name, spec in specs.items():
                 hook = AsyncHook if spec.is_async else Hook
                 setattr(self.hook, name, hook(spec, self._dispatcher))
-            for plugin in self._roster.plugins:  # Those with an `optionalhook` for one of these.
+            for plugin in self.roster.plugins:  # Those with an `optionalhook` for one of these.
                 is_concerned = plugin.is_working and any(map(plugin.may_implement, specs))
-                if is_concerned and (problems := self._roster.check(plugin)):
-                    self._roster.fail(plugin, problems)
+                if is_concerned and (problems := self.roster.check(plugin)):
+                    self.roster.fail(plugin, problems)
                     self._dispatcher.reset()
             self._announce()
 
@@ -116,7 +116,7 @@ class HostCore:
                     self._shut(error if isinstance(error, ConfigError) else interrupted, warn)
                     raise
             if not lazy:
-                self._start(self._roster.plugins)
+                self._start(self.roster.plugins)
 
     def load_files(self, *patterns: str | PathLike[str]) -> list[Plugin]:
         """Load more plugins from files, folders or glob patterns, and return those found there."""
@@ -144,17 +144,19 @@ class HostCore:
         latest registered is called first. With `start=False` it starts at its first call.
         """
         with self._changing():
-            record = self._roster.admit(plugin, name)
-            if any(not self._roster.named(each) for each in record.metadata.dependencies):
+            record = self.roster.admit(plugin, name)
+            if any(not self.roster.named(each) for each in record.metadata.dependencies):
                 self.load_plugins()
-            self._roster.plugins = [record, *self._roster.plugins]
+            self.roster.plugins = [record, *self.roster.plugins]
             try:
                 if start:
-                    self._starter.start(record, settings)
+                    self.starter.start(record, settings)
+                else:
+                    self.starter.require_dependencies(record)
                 if record.load_error:
                     raise record.load_error
             except BaseException:
-                self._roster.remove([record])
+                self.roster.remove([record])
                 raise
             self._dispatcher.changed([record])
             return record.name
@@ -163,11 +165,11 @@ class HostCore:
         """Remove a plugin, given by name or as the object. Calls under way still finish with it."""
         with self._changing():
             record = self._find(plugin if name is None else name)
-            if dependents := [p for p in self._roster.dependents([record]) if p.started]:
+            if dependents := [p for p in self.roster.dependents([record]) if p.started]:
                 names = quoted(each.name for each in dependents)
                 cause, fix = f"is needed by {names}.", "Unregister those first."
                 raise record.report([Problem(cause, fix, kind=PluginDependencyError)])
-            self._roster.remove([record])
+            self.roster.remove([record])
             self._dispatcher.reset()
         self._retire([record])
         return record.instance
@@ -180,7 +182,7 @@ class HostCore:
         """
         with self._changing():
             self.load_plugins()
-            old = reload(self._find(name), self._roster, self._starter)
+            old = reload(self._find(name), self.roster, self.starter)
             self._dispatcher.reset()
         self._retire(old, warn)
 
@@ -202,7 +204,7 @@ class HostCore:
 
     def find(self, name: str) -> Plugin | None:
         """The record of the plugin with that name."""
-        return next(iter(self._roster.named(name)), None)
+        return next(iter(self.roster.named(name)), None)
 
     def _find(self, wanted: object) -> Plugin:
         if isinstance(wanted, str):
@@ -223,40 +225,40 @@ class HostCore:
 
     def _ready(self, hook: str) -> list[Plugin]:
         self.load_plugins()
-        if waiting := [p for p in self._roster.plugins if p.pending and p.may_implement(hook)]:
+        if waiting := [p for p in self.roster.plugins if p.pending and p.may_implement(hook)]:
             self._start(waiting)
-        return self._roster.plugins
+        return self.roster.plugins
 
     def _load_configured(self) -> None:
-        discovery = Discovery(self.plugins_config, self.contract, self._builtins)
-        added = self._roster.add(discovery.candidates())
-        faults = [*discovery.faults, *misdirected_isolation(self._roster)]
+        discovery = Discovery(self.plugins_config, self.contract, self.builtins)
+        added = self.roster.add(discovery.candidates())
+        faults = [*discovery.faults, *misdirected_isolation(self.roster)]
         if not faults:
-            found = self._starter.start_all(each for each in added if each.hooks is None)
-            faults = [*unknown_names(self._roster), *refused_settings(found, self._starter)]
+            found = self.starter.start_all(each for each in added if each.hooks is None)
+            faults = [*unknown_names(self.roster), *refused_settings(found, self.starter)]
         if faults:
             raise ConfigError("\n".join(faults))
         self._announce()
 
     def _load_more(self, search: Callable[[Discovery], list[Candidate]]) -> list[Plugin]:
         with self._changing():
-            discovery = Discovery(self.plugins_config, self.contract, self._builtins)
+            discovery = Discovery(self.plugins_config, self.contract, self.builtins)
             candidates = search(discovery)
             if discovery.faults:
                 raise ConfigError("\n".join(discovery.faults))
-            added = self._roster.add(candidates, first=True)
+            added = self.roster.add(candidates, first=True)
             self._start(each for each in added if each.hooks is None)
             self._dispatcher.changed(added)
             references = {candidate.reference for candidate in candidates}
-            return [each for each in self._roster.plugins if each.candidate.reference in references]
+            return [each for each in self.roster.plugins if each.candidate.reference in references]
 
     def _start(self, plugins: Iterable[Plugin]) -> None:
-        touched = self._starter.start_all([plugin for plugin in plugins if plugin.pending])
+        touched = self.starter.start_all([plugin for plugin in plugins if plugin.pending])
         self._dispatcher.changed(touched)
         self._announce()
 
     def _announce(self) -> None:
-        for plugin in self._roster.plugins:
+        for plugin in self.roster.plugins:
             if plugin.load_error:
                 plugin.warn_once(plugin.load_error, ("load", PluginError))
 
@@ -266,14 +268,14 @@ class HostCore:
                 return
             self._refusal = refusal
             self._dispatcher.reset()
-        self._retire(self._roster.plugins, on_error)
+        self._retire(self.roster.plugins, on_error)
 
     def _retire(
         self, plugins: list[Plugin], on_error: Callable[[PluginError], None] | None = None
     ) -> None:
         def stop(on_error: Callable[[PluginError], None] | None) -> None:
             try:
-                self._starter.stop_all(plugins)
+                self.starter.stop_all(plugins)
             except PluginError as error:
                 if on_error is None:
                     raise

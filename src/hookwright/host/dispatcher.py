@@ -40,7 +40,7 @@ class Dispatcher:
 
     def changed(self, plugins: Iterable[Plugin]) -> None:
         """Drop the binding if these plugins bear on a hook that it holds."""
-        hooks = {bound.name for bound in self.binding.hooks.values()}
+        hooks = {bound.spec.name for bound in self.binding.hooks.values()}
         if any(plugin.may_implement(hook) for plugin in plugins for hook in hooks):
             self.reset()
 

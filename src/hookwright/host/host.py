@@ -72,12 +72,12 @@ class Host(HostCore):
     def set_blocked(self, name: str) -> None:
         """Like `disable` in the config: unregister the plugin, and keep it from loading."""
         with self._changing():
-            self._roster.disabled.add(self._roster.key(name))
+            self.roster.disabled.add(self.roster.key(name))
             if self.find(name):
                 self.unregister(name=name)
 
     def is_blocked(self, name: str) -> bool:
-        return self._roster.key(name) in self._roster.disabled
+        return self.roster.key(name) in self.roster.disabled
 
     def _working(self) -> list[Plugin]:
         """In the order of registration, which is the reverse of the call order."""

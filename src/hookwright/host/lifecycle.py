@@ -95,9 +95,7 @@ class Lifecycle:
     def initialize(self, config: dict[str, Any] | None = None) -> None:
         self._require("initialize", PluginStatus.LOADED, PluginInitializationError)
         self.config = self._with_defaults(config or {})
-        self.secrets = set(secrets_in(self.config))
         self.settings, problems = self.check(self.config)
-        self.secrets.update(secrets_in(self.settings))
         self._settle(problems, PluginStatus.LOADED)
         self._holds_resources = True
         self._settle(self._run("initialize", PluginInitializationError), PluginStatus.INITIALIZED)
@@ -126,13 +124,15 @@ class Lifecycle:
         self._settle(problems, PluginStatus.DISABLED)
 
     def check(self, config: dict[str, Any]) -> tuple[BaseModel | None, list[Problem]]:
-        """The filled settings model, and all that is wrong with a config. Changes nothing."""
+        """The filled settings model, and all that is wrong with a config. Notes its secrets."""
         config = self._with_defaults(config)
+        self.secrets.update(secrets_in(config))
         fix = f"Change `[plugins.settings.{self.name}]` in the config."
         try:
             settings, causes = check_settings(
                 config, self.metadata, self._settings_model, self.folder
             )
+            self.secrets.update(secrets_in(settings))
             if not causes and self._accept and self._accept(config) is False:
                 causes = ["`_validate_config` refused the settings."]
         except PLUGIN_FAULTS as error:

@@ -12,7 +12,7 @@ from hookwright.host.errors import (
     PluginDependencyError,
     PluginError,
     SettingsError,
-    suggest,
+    closest,
 )
 from hookwright.host.guards import Guard
 from hookwright.host.metadata import canonical
@@ -52,6 +52,12 @@ class Starter:
             plugin.loading = False
             self._chain.pop()
 
+    def require_dependencies(self, plugin: Plugin) -> None:
+        """Fail a plugin that will start later, if it could not start now for want of another."""
+        for name in plugin.metadata.dependencies:
+            if self._find(name) is None:
+                self.roster.fail(plugin, [self._missing(name, [plugin])])
+
     def settings_of(self, plugin: Plugin) -> dict[str, Any]:
         if not self._settings:
             return {}
@@ -83,30 +89,31 @@ class Starter:
         problems = []
         for name in plugin.metadata.dependencies:
             needed = self._find(name)
-            chain = [each.name for each in self._chain]
             if needed is None:
-                known = [each.name for each in self.roster.plugins if each is not plugin]
-                cause = f"needs `{name}`, which is missing: {' -> '.join([*chain, name])}."
-                fix = f"Install or load it. {suggest(name, known)}"
+                problems.append(self._missing(name, self._chain))
             elif needed in self._chain:
-                members = self._chain[self._chain.index(needed) :]
-                cycle = " -> ".join(each.name for each in (*members, needed))
-                cause, fix = (
-                    f"is in a dependency cycle: {cycle}.",
-                    "Remove one of those dependencies.",
-                )
-                for member in members:
-                    self.roster.fail(member, [Problem(cause, fix, kind=PluginDependencyError)])
-                continue
+                self._fail_cycle(self._chain[self._chain.index(needed) :])
             else:
                 self.start(needed)
-                if needed.started and not needed.load_error:
-                    continue
-                state = f"is {needed.skipped}" if needed.skipped else "failed"
-                cause = f"needs `{name}`, which {state}: {plugin.name} -> {_trail(needed)}."
-                fix = f"Get `{name}` running first."
-            problems.append(Problem(cause, fix, kind=PluginDependencyError))
+                if needed.load_error or not needed.started:
+                    state = f"is skipped ({needed.skipped})" if needed.skipped else "failed"
+                    cause = f"needs `{name}`, which {state}: {plugin.name} -> {_trail(needed)}."
+                    problems.append(_unmet(cause, f"Get `{name}` running first."))
         return problems
+
+    def _missing(self, name: str, chain: list[Plugin]) -> Problem:
+        trail = " -> ".join([*(each.name for each in chain), name])
+        near = closest(name, (each.name for each in self.roster.plugins if each not in chain))
+        fix = (
+            f"Did you mean `{near}`?" if near else "Install it, or add it to `load` in the config."
+        )
+        return _unmet(f"needs `{name}`, which is missing: {trail}.", fix)
+
+    def _fail_cycle(self, members: list[Plugin]) -> None:
+        cycle = " -> ".join(each.name for each in (*members, members[0]))
+        problem = _unmet(f"is in a dependency cycle: {cycle}.", "Remove one of those dependencies.")
+        for member in members:
+            self.roster.fail(member, [problem])
 
     def _find(self, name: str) -> Plugin | None:
         """A dependency, imported now if it was waiting for one of its hooks."""
@@ -159,6 +166,10 @@ class Starter:
                 elif callback and value is not None:
                     callback(value)
         return problems
+
+
+def _unmet(cause: str, fix: str) -> Problem:
+    return Problem(cause, fix, kind=PluginDependencyError)
 
 
 def _trail(plugin: Plugin) -> str:

@@ -18,6 +18,7 @@ from hookwright.host.lifecycle import PluginStatus
 from hookwright.host.outcomes import Call
 from hookwright.host.problems import Breach
 
+_ENDED = object()
 _NO_YIELD = "ended without yielding.", "A wrapper must reach `results = yield`."
 _EXTRA_YIELD = "yielded too often.", "A wrapper yields once, to run the hook."
 
@@ -35,7 +36,7 @@ class Wrapping:
     def enter(self) -> None:
         with self._attributed():
             generator = self._create()
-            if next(generator, _NO_YIELD) is _NO_YIELD:
+            if next(generator, _ENDED) is _ENDED:
                 raise Breach(*_NO_YIELD)
             self.generator = generator
 
@@ -62,7 +63,7 @@ class Wrapping:
     async def enter_async(self) -> None:
         with self._attributed():
             generator = self._create()
-            if await anext(generator, _NO_YIELD) is _NO_YIELD:
+            if await anext(generator, _ENDED) is _ENDED:
                 raise Breach(*_NO_YIELD)
             self.generator = generator
 
@@ -78,7 +79,7 @@ class Wrapping:
             except StopAsyncIteration:
                 replacement = result
             else:
-                if await anext(generator, _EXTRA_YIELD) is not _EXTRA_YIELD:
+                if await anext(generator, _ENDED) is not _ENDED:
                     await generator.aclose()
                     raise Breach(*_EXTRA_YIELD)
             self._accept(replacement)

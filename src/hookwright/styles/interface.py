@@ -11,7 +11,7 @@ from hookwright.host.description import Description, Implementation
 from hookwright.host.errors import warn
 from hookwright.host.lifecycle import Lifecycle, PluginStatus
 from hookwright.host.problems import Breach, report
-from hookwright.host.settings import masked, secrets_in
+from hookwright.host.settings import masked
 from hookwright.styles import native
 from hookwright.styles.context import Context
 from hookwright.styles.metadata import PluginMetadata, PluginType
@@ -61,7 +61,7 @@ class PluginInterface(ABC):
         """Whether `initialize` would accept these settings. If not, a warning says why."""
         _, problems = self._lifecycle.check(config)
         if problems:
-            warn(report(self._lifecycle.name, problems, secrets=set(secrets_in(config))))
+            warn(report(self._lifecycle.name, problems, secrets=self._lifecycle.secrets))
         return not problems
 
     def get_health_status(self) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def misspelt(instance: object, known: Collection[str], what: str) -> Iterator[Pr
         name: member
         for holder in holders
         for name, member in vars(holder).items()
-        if inspect.isfunction(member) and not member.__module__.startswith("hookwright.")
+        if inspect.isfunction(member) and not str(member.__module__).startswith("hookwright.")
     }
     unused = [name for name in known if name not in own]
     starts = tuple({name[:2] for name in unused})
@@ -102,7 +102,7 @@ def _own(instance: object, name: str) -> Callable[..., object] | None:
     found: Any = getattr(instance, name, None)
     if isinstance(instance, ModuleType):
         package = instance.__name__.partition(".")[0]
-        is_own = inspect.isfunction(found) and found.__module__.partition(".")[0] == package
+        is_own = inspect.isfunction(found) and str(found.__module__).partition(".")[0] == package
         return found if is_own else None
     return found if inspect.isroutine(found) else None
 
