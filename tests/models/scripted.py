@@ -1,6 +1,7 @@
 """A model that follows a script, for tests and as a plugin. Each word is one token."""
 
 import asyncio
+import os
 
 from hookwright import Model, Response, hookimpl
 
@@ -20,6 +21,8 @@ class Scripted(Model):
         reply = self.replies.pop(0) if self.replies else prompt
         if reply == "FAIL":
             raise OSError("the line went dead")
+        if reply == "DIE":
+            os._exit(9)
         await asyncio.sleep(3600 if reply == "HANG" else 0)
         words = reply.split(" ")
         given = words[: request.max_tokens]

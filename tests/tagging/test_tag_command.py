@@ -48,6 +48,12 @@ def test_a_model_error_halfway_keeps_the_finished_rows(project):
     assert "the line went dead" in done.stderr
 
 
+def test_an_isolated_model_that_dies_keeps_the_earlier_batches(project):
+    project.write("hookwright.toml", f'{CONFIG}plugins.isolate = ["scripted"]')
+    done, rows = run(project, project.write("p.txt", "a\nb\nDIE\n"), "keywords")
+    assert (done.returncode, len(rows)) == (3, 2), done.stderr
+
+
 def test_its_output_can_be_tagged_again_unless_it_was_cut_short(project):
     first, rows = run(project, project.write("p.txt", "a b\n" + "w " * 9), "keywords")
     project.write("saved.jsonl", first.stdout)
@@ -66,6 +72,31 @@ def test_bad_records_are_named_and_the_rest_tagged(project):
     assert done.returncode == 2
     for message in ("s.csv:3: `mean_logprob` needs `logprobs`", "s.csv:4: `logprobs`", "s.csv:6"):
         assert message in done.stderr
+
+
+def test_a_header_may_be_written_in_words(project):
+    table = project.write("s.csv", "Text,Finish Reason\na,LENGTH\n")
+    _, [row] = run(project, table, "truncation", saved=True)
+    assert row["tags"] == {"truncation": {"truncated": 1}}
+
+
+@pytest.mark.parametrize("isolate", ["[]", '["sized"]'])
+def test_context_comes_from_the_configured_model(project, isolate):
+    source = """
+        from hookwright import TaggerBase
+
+        class Sized(TaggerBase):
+            required_context_metadata_fields = classmethod(lambda cls: ["max_tokens"])
+
+            def tag_batch(self, responses):
+                return [dict(self.context_metadata) for _ in responses]
+    """
+    project.write("sized.py", source)
+    project.write("wrong.py", source.replace("max_tokens", "weather"))
+    project.write("hookwright.toml", f"{CONFIG}plugins.isolate = {isolate}")
+    done, [row] = run(project, project.write("p.txt", "a"), "sized.py", "wrong.py")
+    assert (done.returncode, row["tags"]) == (3, {"sized": {"max_tokens": 10}})
+    assert "cannot supply the context field `weather`" in row["failures"][0]
 
 
 def test_a_failing_tagger_is_incomplete(project):

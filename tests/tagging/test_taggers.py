@@ -145,6 +145,13 @@ def test_wrong_rows_fail_and_the_others_tags_are_kept(manager, rows, cause):
         raise row.failures[0]
 
 
+def test_a_model_that_cannot_open_is_not_blamed_on_a_tagger(project):
+    manager = project.manager('model.provider = "absent"\nplugins.load = ["truncation"]')
+    assert tagged(manager, [WHOLE])[0].tags == {"truncation": {"truncated": 0}}
+    with pytest.raises(PluginError, match="absent"):
+        tagged(manager, ["a prompt"])
+
+
 def test_middleware_cannot_drop_rows(manager):
     class Dropping:
         @hookimpl(wrapper=True)
@@ -268,7 +275,7 @@ def test_load_plugin_takes_every_kind_of_name(project):
         ("trunction", "Did you mean `truncation`"),
         ("hookwright_builtins.taggers.measures", "Choose one"),
         ("json", "holds no tagger"),
-        ("acme_tags:Mina", "Did you mean `Mine`"),
+        ("acme_tags:Other", "found no `Other`"),
     ]:
         with pytest.raises(PluginError, match=cause):
             load_plugin(name)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from hookwright.cli.common import Exit, emit, format_option, progress, say, with_config
+from hookwright.cli.common import Exit, emit, format_option, progress, results, say, with_config
 from hookwright.config import Config
 from hookwright.contracts.models import Response
 from hookwright.host.errors import InputError
@@ -77,6 +77,8 @@ class _Tally:
 class _Job:
     def __init__(self, path: Path, field: str, saved: bool, as_json: bool) -> None:
         self.path, self.field, self.saved, self.as_json = path, field, saved, as_json
+        # On the terminal that shows the bar, only what goes through stderr scrolls above it.
+        self.emit = say if results().isatty() and sys.stderr.isatty() else emit
         self.waiting: dict[int, Record] = {}
         self.written = self.refused = 0
         self.failures: Counter[str] = Counter()
@@ -145,7 +147,7 @@ class _Job:
         if self.as_json:
             head = {"hookwright_tags": FORMAT_VERSION, "line": record.line, "input": record.fields}
             generated = {} if self.saved else vars(row.response)
-            emit(
+            self.emit(
                 json.dumps(
                     {**head, **generated, "tags": row.tags, "failures": failures}, default=str
                 )
@@ -155,4 +157,4 @@ class _Job:
         parts += [f"{failure.plugin}=FAILED" for failure in row.failures]
         if not self.saved and row.response.text is not None:
             parts.append(json.dumps(row.response.text, ensure_ascii=False))
-        emit(" ".join(parts))
+        self.emit(" ".join(parts))

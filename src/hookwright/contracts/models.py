@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from hookwright.host.config import ConfigPath, Table
 from hookwright.host.copying import private_copy
 from hookwright.host.errors import PLUGIN_FAULTS, ConfigError, PluginError, explain, suggest
+from hookwright.host.problems import diagnose
 
 # These hold one item per token, so a prefix has its share. Any other field describes the whole.
 PER_TOKEN_FIELDS = frozenset({"logprobs", "tokens"})
@@ -191,6 +192,19 @@ class Model:
 
 
 ModelProvider = Callable[[ModelConfig], Model]
+
+
+async def generate(model: Model, prompts: Sequence[str], request: Request) -> list[Response]:
+    """`model.generate`, failing only with ModelError even if it is overridden or isolated."""
+    try:
+        responses = await model.generate(prompts, request)
+    except ModelError:
+        raise
+    except PLUGIN_FAULTS as error:
+        raise ModelError(f"model: {diagnose(error, '`generate`').cause}") from error
+    if len(responses) != len(prompts):
+        raise model.error(f"gave {len(responses)} response(s) to {len(prompts)} prompt(s).")
+    return responses
 
 
 def _checked(config: ModelConfig, schema: type[ModelConfig]) -> ModelConfig:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from hookwright.contracts.models import Model, Request
+from hookwright.contracts.models import Model, Request, generate
 from hookwright.contracts.review import CritiqueResult, Generation, TextResult, ValidationResult
 from hookwright.host.errors import ConfigError, PluginError
 from hookwright.review.round import Review, review
@@ -98,7 +98,7 @@ async def _rewrite(model: Model, result: TextResult, latest: Review) -> Generati
     prompt = f"Problems:\n{problems}\n\nText:\n{result.final_text}"
     fields = [name for name in ("finish_reason", "usage") if name in model.response_fields]
     started = time.monotonic()
-    [response] = await model.generate([prompt], Request(fields, system=_EDITOR))
+    [response] = await generate(model, [prompt], Request(fields, system=_EDITOR))
     usage = response.metadata.get("usage", {})
     draft = Generation(
         text=(response.text or "").strip(),

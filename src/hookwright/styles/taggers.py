@@ -20,7 +20,7 @@ from hookwright.contracts.tagging import (
     check_rows,
 )
 from hookwright.host.description import Description, Implementation
-from hookwright.host.errors import SettingsError, closest, explain
+from hookwright.host.errors import PluginError, SettingsError, closest, explain
 from hookwright.host.lifecycle import Lifecycle
 from hookwright.host.problems import Breach, Problem, defined_at, report
 from hookwright.styles import native
@@ -173,7 +173,7 @@ class _Enforcer:
             return inner  # The host's checks refuse it, with the reason.
 
         def tag_batch(responses: list[Response]) -> object:
-            if self.needs.context and not self._meet_model():
+            if self._meet_model() is None and self.needs.context:
                 cause = f"needs the context field `{self.needs.context[0]}`, but there is no model."
                 raise Breach(cause, "Add a [model] table to the config.")
             views = [self.needs.view(response) for response in responses]
@@ -201,7 +201,12 @@ class _Enforcer:
 
     def _meet_model(self) -> Model | None:
         """Add these needs to the model's. It may have been assigned after the tagger started."""
-        model = Context.of(self.description.lifecycle).model
+        try:
+            model = Context.of(self.description.lifecycle).model
+        except PluginError:
+            if self.needs.context:
+                raise
+            return None  # No fault of the tagger's. Whoever generates gets this error.
         if model is None or model is self._model:
             return model
         try:

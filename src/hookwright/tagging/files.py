@@ -53,7 +53,7 @@ def as_response(record: Record, field: str) -> Response:
     }
     if not given:
         return Response(text)
-    given = {name.strip().lower(): value for name, value in given.items()} | given
+    given = {"_".join(name.lower().split()): value for name, value in given.items()} | given
     try:
         saved = _Saved.model_validate(given)
         columns = {name: value for name, value in given.items() if name not in _Saved.model_fields}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from hookwright.contracts.models import Model, ModelError, Response
+from hookwright.contracts.models import Model, ModelError, Response, generate
 from hookwright.contracts.tagging import Needs, check_rows, union
 from hookwright.host.errors import ConfigError, PluginError
 from hookwright.host.plugin import Plugin
@@ -47,11 +47,9 @@ async def tag(manager: "PluginManager", items: Iterable[str | Response]) -> Asyn
         taggers = _taggers(manager)
         failure = None
         if prompts:
-            request = union(taggers.values())
+            model, request = _model(manager), union(taggers.values())
             try:
-                answers = dict(
-                    enumerate(await _model(manager).generate([*prompts.values()], request))
-                )
+                answers = dict(enumerate(await generate(model, [*prompts.values()], request)))
             except ModelError as error:
                 answers, failure = error.finished, error
             responses |= {index: answers[n] for n, index in enumerate(prompts) if n in answers}
