@@ -2,8 +2,8 @@
 
     python tests/benchmarks/bench_accuracy.py [FOLDER] [--errors]
 
-FOLDER holds JSON Lines files of `{"text", "spans": [{"start", "end", "type"}]}`. A hit is an overlap
-with a label of the same type, and a label is covered when all of it lies inside findings.
+FOLDER holds JSON Lines files of `{"text", "spans": [{"start", "end", "type"}]}`. A hit is an
+overlap with a label of the same type, and a label is covered when all of it lies inside findings.
 """
 
 import argparse

@@ -2,23 +2,28 @@
 
 from hookwright import PatternDetector, hookimpl
 
-from .iban import is_iban
+from .iban import end_of_iban
 from .labelled import NUMBER, after_label, is_identifier
+from .shapes import Regex, Spans
 
 _PATTERN = after_label(
-    f"(?:account|acc|routing|transit) {NUMBER}",
-    "(?:bank|checking|chequing|savings|current|deposit) account",
-    "acct|a/c|aba|bsb|sort code|bban|clabe",
-    "iban",  # One that fails its checksum is mistyped, and still gives the account away.
-    "(?:bank)?konto|(?:bank)?kontonummer|(?:bank)?rekening(?:nummer)?|bankleitzahl|blz",
+    f"(?:bank )?account|acct|a/c|routing|(?:acc|transit) {NUMBER}",
+    "(?-i:ABA)|bsb|sort code|bban|clabe",
+    "(?:bank)?konto(?:nummer)?|(?:bank)?rekening(?:nummer)?|bankleitzahl|blz",
     "num[ée]ro de compte|compte bancaire",
     "n[úu]mero de cuenta|cuenta bancaria",
     "numero di conto|conto corrente|conta corrente",
 )
+_OTHER_ACCOUNT = Regex(r"(?i)(?:(?:aws|cloud|user|service).?account|account.?id)\W*$")
 
 
-def _is_account(value: str) -> bool:
-    return is_identifier(value, min_digits=6) and not is_iban(value)
+def _account(text: str, start: int, end: int) -> Spans:
+    if (
+        is_identifier(text[start:end], min_digits=6)
+        and not end_of_iban(text, start)
+        and not _OTHER_ACCOUNT.compiled.search(text, max(0, start - 30), start)
+    ):
+        yield start, end
 
 
 @hookimpl
@@ -30,6 +35,6 @@ def detectors() -> list[PatternDetector]:
             _PATTERN,
             severity="high",
             description="A bank account or routing number after its label",
-            check=_is_account,
+            refine=_account,
         )
     ]

@@ -3,9 +3,9 @@
 from hookwright import PatternDetector, hookimpl
 
 from .labels import Kind, label_before
-from .shapes import DASHES, SPACES, START, Regex, Spans, digits_of, is_fragment
+from .shapes import DASHES, SPACES, START, Regex, Spans, digits_of, is_tail
 
-_GAP = f"[{SPACES}{DASHES}.]"
+_GAP = f"(?:[{SPACES}{DASHES}.]|  | - )"
 # The whole run of digits: a card may stand beside its expiry date, or beside another card.
 _PATTERN = rf"{START}(?P<value>\d{{4}}(?:{_GAP}?\d){{8,}})"
 # As cards print them, the likelier first.
@@ -16,8 +16,10 @@ _LAYOUTS = [
         rf"\d{{4}}({_GAP})\d{{4}}\1\d{{4}}\1\d{{4}}\1\d{{3}}",
         rf"\d{{4}}({_GAP})\d{{4}}\1\d{{4}}\1\d{{1,4}}",
         rf"\d{{4}}({_GAP})\d{{6}}\1\d{{4,5}}",
+        rf"\d{{4}}({_GAP})\d{{4}}\1\d{{4}}(?!\1\d{{3}})",
     )
 ]
+_GOES_ON = Regex(r"[A-Za-z]|\.\d|-\d{4}")
 _GROUP = Regex(r"\d{4,}")
 _ISSUED = Regex(
     r"4(?:\d{12}|\d{15}|\d{18})"  # Visa
@@ -41,14 +43,16 @@ def _is_card(text: str, start: int, end: int) -> bool:
     issued, checked = bool(_ISSUED.compiled.fullmatch(digits)), _passes_luhn(digits)
     if not (issued or checked) or digits[0] * len(digits) == digits:
         return False
+    joined = is_tail(text, start) or _GOES_ON.compiled.match(text, end)
+    # One in ten ids passes the check by chance, but ids are seldom printed in groups.
+    if issued and checked and not joined and len(digits) < end - start:
+        return True
     kind, distance = label_before(text, start)
     if checked and kind in (Kind.CARD, Kind.ANY_CARD) and distance <= 4:
         return True
     if not checked:  # One mistyped digit still gives the card away.
-        return kind is Kind.CARD and distance <= 1 and len(digits) <= 16
-    # One in ten ids passes the check by chance, but ids are seldom printed in groups.
-    named_otherwise = kind is Kind.REFERENCE and distance == 0 and len(digits) == end - start
-    return issued and not named_otherwise and not is_fragment(text, start, end)
+        return kind is Kind.CARD and distance <= 3 and len(digits) <= 16
+    return issued and not joined and not (kind is Kind.REFERENCE and distance == 0)
 
 
 def _cards(text: str, start: int, end: int) -> Spans:
@@ -56,7 +60,7 @@ def _cards(text: str, start: int, end: int) -> Spans:
     while group := _GROUP.compiled.search(text, start, end):
         first, start = group.span()
         # A window sliding over a table of four-digit numbers would soon pass the check.
-        if first - run_start > 10 and start - first < 12:
+        if first - run_start > 12 and start - first < 12:
             continue
         for layout in _LAYOUTS:
             match = layout.compiled.match(text, first, end)

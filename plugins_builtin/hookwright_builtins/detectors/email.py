@@ -11,29 +11,24 @@ _PATTERN = (
     rf"(?:[{_LETTER}0-9-]{{1,63}}\.){{1,8}}(?:xn--[a-z0-9-]{{2,20}}|[{_LETTER}]{{2,24}})"
 )
 # `logo@2x.png` is a file and `getty@tty1.service` a systemd unit. None is a top-level domain.
-_SUFFIXES = frozenset(
-    "avif css gif html jpeg jpg js json patch png service socket svg ts txt webp".split()
-)
-_URL_USER = Regex(r"://[^\s/@\"',;]*$")
+_FILE_NAME = Regex(r"\.(?:avif|css|gif|html|jpe?g|js|json|patch|png|service|svg|ts|txt|webp)$")
+_URL_USER = Regex(r"://[^\s/?#\"',;]*$")
+_VERSION = Regex(r"@\d+\.\d")
+# What the pattern takes along from code: the `n` of `\n`, or the prefix of a string literal.
+_LEAD = Regex(r"(?<=\\)[nrt](?!@)|[bfruN]'(?=[^']+')")
 
 
 def _address(text: str, start: int, end: int) -> Spans:
-    before = text[max(0, start - 64) : start]
-    if before.endswith("\\") and text[start] in "nrt" and text[start + 1] != "@":
-        start += 1
-    elif text[end : end + 1] == "'" and "'" in text[start:end]:  # A quoted one, as in u'...'.
-        start = text.index("'", start) + 1
+    if lead := _LEAD.compiled.match(text, start, end + 1):
+        start = lead.end()
     value = text[start:end]
-    if (
-        value.rpartition(".")[2].lower() not in _SUFFIXES
-        and not value.startswith(("git@", "@"))
-        and not ("://" in before and "@" in value and _is_url_user(before))
+    if not (
+        _FILE_NAME.compiled.search(value)
+        or value.startswith("git@")
+        or _VERSION.compiled.search(value)
+        or ("@" in value and _URL_USER.compiled.search(text, 0, start))
     ):
         yield start, end
-
-
-def _is_url_user(before: str) -> bool:
-    return _URL_USER.compiled.search(before) is not None
 
 
 @hookimpl

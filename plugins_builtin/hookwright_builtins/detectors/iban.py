@@ -14,6 +14,7 @@ _PATTERN = (
     rf"|[a-z]{{2}}\d\d(?:{_GAP}[a-z0-9]){{11,30}})"
 )
 _HEAD = Regex(r"(?<![A-Z0-9])[A-Za-z]{2}(?= ?\d\d)")
+_LABEL = Regex(r"(?i)iban(?:\W{1,3}(?:number|no|is)){0,2}\W{1,8}$")
 _AS_DIGITS = str.maketrans(
     {chr(ord("A") + n): str(10 + n) for n in range(26)} | dict.fromkeys(SPACES + "-", "")
 )
@@ -31,24 +32,27 @@ def _layout(country: str) -> re.Pattern[str] | None:
     return re.compile(rf"(..{_GAP}\d\d)((?:{_GAP}[A-Za-z0-9]){{{length - 2}}})(?![A-Za-z0-9])")
 
 
-def _end_of_iban(text: str, start: int) -> int | None:
-    layout = _layout(text[start : start + 2].upper())
+def end_of_iban(text: str, start: int) -> int | None:
+    """Where the IBAN at `start` ends, if there is one."""
+    head = _HEAD.compiled.match(text, start)
+    layout = _layout(head[0].upper()) if head else None
     match = layout.match(text, start) if layout else None
-    if match and int((match[2] + match[1]).upper().translate(_AS_DIGITS)) % 97 == 1:
-        return match.end()
-    return None
-
-
-def is_iban(value: str) -> bool:
-    """Whether the value is an IBAN, or the start of one that goes on in a group of letters."""
-    return bool(_HEAD.compiled.match(value) and _end_of_iban(value, 0))
+    if not match:
+        return None
+    checked = int((match[2] + match[1]).upper().translate(_AS_DIGITS)) % 97 == 1
+    # One mistyped digit still gives the account away.
+    return (
+        match.end() if checked or _LABEL.compiled.search(text, max(0, start - 32), start) else None
+    )
 
 
 def _ibans(text: str, start: int, end: int) -> Spans:
-    for head in _HEAD.compiled.finditer(text, start, end):
-        stop = _end_of_iban(text, head.start())
+    while head := _HEAD.compiled.search(text, start, end):
+        start = head.end()
+        stop = end_of_iban(text, head.start())
         if stop and stop <= end:
             yield head.start(), stop
+            start = stop
 
 
 @hookimpl
@@ -59,7 +63,7 @@ def detectors() -> list[PatternDetector]:
             "personal.financial.iban",
             _PATTERN,
             severity="high",
-            description="An IBAN with its country's length and a valid checksum",
+            description="An IBAN with its country's length and its checksum or label",
             refine=_ibans,
         )
     ]

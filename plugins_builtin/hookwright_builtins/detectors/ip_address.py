@@ -12,32 +12,33 @@ _V6 = (
     rf"{START}(?P<value>{_GROUP}(?::{_GROUP}){{7}}\b"
     rf"|{_GROUP}(?::{_GROUP}){{0,6}}::(?:{_GROUP}(?::{_GROUP}){{0,5}}\b)?)"
 )
-# Read backwards: more of a dotted number, or what leads a version (`==`, `pkg-`, `Chrome/`).
-_VERSION_BEFORE = Regex(r"\.\d|=[=<>~!]|-[a-z]|/[a-z]+[A-Z](?![\w.])")
-_VERSION_AFTER = Regex(r"\.\d|[-+~][A-Za-z]|-\d{1,2}(?![\d.])")
-_HEADING = Regex(r"(?m)^[ #*]{0,8}\d\d?(?:\.\d\d?){3}\.? +[A-Z][a-z]")
+_LONGER = Regex(r"(?<=\d\.)|(?:\d+\.){4}\d")  # An object identifier, say.
+# Read backwards: what leads a version, as in `>= `, `pkg-` and `Chrome/`.
+_VERSION_BEFORE = Regex(r" ?=[=<>~!]|-[a-z]|/[a-z]+[A-Z](?![a-z.])")
+_VERSION_AFTER = Regex(r"[-+~][A-Za-z]|-\d{1,2}(?![\d.])")
+_HEADING = Regex(r"[ #*>]*\d(?:\.\d\d?){3}\.? +[A-Z][a-z]")
 _IN_USE = Regex(r"[23][0-9a-f]{3}:|f[cdef][0-9a-f]{2}:|64:ff9b:")
+
+
+def _is_version(text: str, start: int, end: int) -> bool:
+    """Whether four dotted numbers are a version or the number of a section."""
+    kind, distance = label_before(text, start)
+    if kind is Kind.ADDRESS and distance <= 1:
+        return False
+    small = text[start + 1] == "."  # As versions mostly begin, and addresses seldom.
+    return bool(
+        (kind is Kind.VERSION and distance <= (4 if small else 0))
+        or _VERSION_BEFORE.compiled.match(text[max(0, start - 16) : start][::-1])
+        or _VERSION_AFTER.compiled.match(text, end)
+        or (small and _HEADING.compiled.match(text, text.rfind("\n", 0, start) + 1))
+    )
 
 
 def _v4_address(text: str, start: int, end: int) -> Spans:
     first = int(text[start : text.index(".", start)])
-    if first in (0, 127, 255):  # This host, loopback and netmasks.
+    if first in (0, 127, 255) or _LONGER.compiled.match(text, start):  # This host, and netmasks.
         return
-    before = text[max(0, start - 16) : start][::-1]
-    if before[:1] == "." and before[1:2].isdigit():
-        return
-    kind, distance = label_before(text, start)
-    if kind is Kind.ADDRESS and distance <= 1:
-        looks_like_version = text[end : end + 1] == "." and text[end + 1 : end + 2].isdigit()
-    else:
-        line = text.rfind("\n", max(0, start - 9), start) + 1 or max(0, start - 9)
-        looks_like_version = bool(
-            (kind is Kind.VERSION and distance <= 1)
-            or _VERSION_BEFORE.compiled.match(before)
-            or _VERSION_AFTER.compiled.match(text, end)
-            or (first < 10 and _HEADING.compiled.match(text, line))
-        )
-    if not looks_like_version:
+    if first >= 172 or not _is_version(text, start, end):
         yield start, end
 
 

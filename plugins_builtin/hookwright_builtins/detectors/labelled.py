@@ -7,9 +7,11 @@ ID = rf"(?:{NUMBER}|id|identifier)"
 # Punctuation of prose, forms, Markdown, JSON and XML.
 _GAP = r"""[ \t\r\n"':=#*.,|()>_\\：-]{0,12}"""
 _LINK = rf"(?:{ID}|is|was|of|as|ist|lautet|est|es|è|é|är)"
-# Letters may lead, but a space continues the value only into digits, never into the next word.
+# One token, or short groups of digits. It never runs on into the next word.
 _VALUE = (
-    r"(?:[A-Z]{1,6}[- ]?)?[A-Za-z]{0,4}\d[A-Za-z0-9]{0,33}(?:[-./][A-Z0-9]{1,20}| \d{2,12}){0,7}"
+    r"(?:[A-Z]{1,6}[- ]?|[a-z]{1,6}-?)?"
+    r"(?:\d{1,5}(?:(?: [A-Z])? \d{2,12}){1,7}(?: [A-D]\b)?|\d[A-Za-z0-9]{0,33})"
+    r"(?:[-./][A-Z0-9]{1,20}){0,7}"
 )
 _AMOUNT = Regex(r"[\d ]+\.\d\d")
 

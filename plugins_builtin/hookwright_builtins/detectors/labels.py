@@ -9,7 +9,7 @@ from .shapes import Regex
 
 
 class Kind(Enum):
-    """Each member but the last has its word list in `vocabulary`."""
+    """What a word says. Each member but the last has its list in `vocabulary`."""
 
     PHONE = auto()
     CALL = auto()
@@ -35,10 +35,12 @@ class Label(NamedTuple):
 
 
 _NO_LABEL = Label(Kind.UNKNOWN, 0)
-_REACH = 80  # characters
+_REACH, _TABLE_REACH = 80, 400  # Characters, for words and for the columns of a table.
 _KINDS = {word: kind for kind in Kind for word in getattr(vocabulary, kind.name, "").split()}
 _BREAKS = frozenset(".!?\n")
 _ASCII_TOKENS = Regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[#!?\n]|\.(?= [A-Z])")
+_INSERT = Regex(r"(?is)\(([^()]*)\)\s*VALUES\s*(?:\(.*\)\s*,\s*)?\(((?:'[^']*'|[^'()])*)'?$")
+_QUOTED = Regex(r"'[^']*'|\"[^\"]*\"")
 _AFTER = Regex(r" ?[-(\[] ?([A-Za-z]{3,12})\b(?! ?:)| ([A-Za-z]{3,12}) ?(?:[,;|\r\n]|$)")
 
 
@@ -47,20 +49,44 @@ def _any_tokens() -> Regex:
     """Scripts from Thai upwards may not space their words, so only the known ones are read."""
     unspaced = "|".join(word for word in _KINDS if word[0] >= "\u0e00")
     upper, lower = "A-ZÀ-ÞΑ-ΩА-Я", "a-zºß-ɏά-ώа-џא-تऀ-ॿ"
-    return Regex(rf"{unspaced}|[{upper}]?[{lower}]+|[{upper}]+(?![a-z])|\d+|[#!?\n]|\.(?= [A-Z])")
+    return Regex(rf"{unspaced}|[{upper}]?[{lower}]+|[{upper}]+(?![a-z])|\d+|[#§!?\n]|\.(?= [A-Z])")
+
+
+def _column_name(before: str) -> str | None:
+    """The column that a value of a SQL INSERT goes into."""
+    insert = _INSERT.compiled.search(before)
+    if not insert:
+        return None
+    position = _QUOTED.compiled.sub("", insert[2]).count(",")
+    return "".join(insert[1].split(",")[position : position + 1])
+
+
+def _lead_in(text: str, start: int) -> str:
+    """The text that may hold the label of the value at `start`."""
+    before = text[max(0, start - _TABLE_REACH) : start]
+    if "VALUES" in before or "values" in before:
+        column = _column_name(before)
+        if column is not None:
+            return column
+    if before.endswith(("\n", "\n| ", '\n"')):
+        above = before.rsplit("\n", 2)[-2]
+        if above.count(",") > above.count(", ") or "|" in above or "\t" in above:
+            return ""  # The end of a table's row says nothing of the next row's first cell.
+    return before[-_REACH:].replace("\\n", "\n")
 
 
 def label_before(text: str, start: int) -> Label:
     """The label of the value that begins at `start`."""
-    window = text[max(0, start - _REACH) : start].replace("\\n", "\n")
-    tokens = _ASCII_TOKENS if window.isascii() else _any_tokens()
-    words: list[str] = tokens.compiled.findall(window)
+    lead_in = _lead_in(text, start)
+    tokens = _ASCII_TOKENS if lead_in.isascii() else _any_tokens()
+    words: list[str] = tokens.compiled.findall(lead_in)
     fillers = others = 0
     numbered = False
-    while words:
-        word = words.pop().lower()
+    while words and others < 5:
+        written = words.pop()
+        word = written.lower()
         kind = _KINDS.get(f"{words[-1].lower()}_{word}") if words else None
-        kind = kind or _KINDS.get(word)
+        kind = kind or _KINDS.get(word) or _KINDS.get(written)
         if kind is None and word.endswith(("nummer", "nr")):  # Telefonnummer, Rechnungsnr.
             return Label(_kind_of_compound(word), fillers + others)
         if kind is Kind.NUMBER:

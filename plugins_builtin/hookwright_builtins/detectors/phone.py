@@ -7,17 +7,31 @@ from hookwright import PatternDetector, hookimpl
 from .labels import Kind, kind_after, label_before
 from .shapes import DASHES, SPACES, Regex, Spans, digits_of, is_fragment, starts_with_date
 
-_SPACE, _MARK = f"[{SPACES}]", f"[{DASHES}./]"
-_GAP = rf"(?:{_SPACE}?{_MARK}{_SPACE}?|{_SPACE}|\){_SPACE}?{_MARK}?{_SPACE}?|[{SPACES}-]?\()"
+_SPACE, _MARK = f"[{SPACES}]", f"[{DASHES}/]"
+_GAP = rf"(?:[{SPACES}.]|{_SPACE}?[{DASHES}/(]{_SPACE}?|-\(|\)[{SPACES}.-]?(?:- )?)"
 _EXTENSION = r",? ?(?i:x|ext\.?|extension) ?\d{1,6}"
+# How a phone number can begin. Dates, cards and SSNs begin otherwise, and so never reach Python.
+# No repeat is longer than four, since the prefilter counts only those exactly.
+_M = f"[{SPACES}{DASHES}./()]{{1,3}}"
+_OPENINGS = (
+    r"(?:00)?\d{4}\d{3}\d{0,4}\d{0,2}(?:\b|x\d{1,4})",  # 5550142
+    rf"\d{{3}}(?:\d{{0,3}}{_M}\d|\d{{3}}{_M})\d\d",  # 555 0142, 901820-11
+    rf"\d\d?{_M}\d{{3}}(?:\d?{_M})?\d\d",  # 06 1234 5678
+    rf"\d{{1,4}}\d?{_M}\d\d?{_M}(?:\d{{1,4}}{_M}\d\d|\d{{4}}\d)",  # 06 12 34 56 78
+    r"(?:0\d{0,2})?\d{2,3}[ -]\d\d[ -]\d{2,3}\b",  # 123-45-67
+    r"0\d{3}-\d\d-\d{4}|\d{2,4}\d? \d\d \d{4}",  # 0123-45-6789, 22 45 3300
+)
 # The whole run of digits, since only all of it shows whether a part is a phone number.
-_PATTERN = rf"(?a)(?:\(?\+ ?\(?|\()?\d(?:{_GAP}?\d){{6,}}(?:{_EXTENSION})?"
+_PATTERN = (
+    rf"(?a)(?:\(?\+ ?\(?\d(?:(?:{_M})?\d){{4}}|\(\d{{1,4}}(?:[ -]?\d{{1,3}})?\)[{SPACES}.-]?\d"
+    rf"|(?:\b|\\[nrt])(?:{'|'.join(_OPENINGS)}))(?:{_GAP}?\d)*(?:{_EXTENSION})?"
+)
 _HAS_EXTENSION = Regex(rf"{_EXTENSION}$")
 _WORD = Regex(rf"[^{SPACES}]+")
 
 _JOINT = f"[{DASHES}{SPACES}.]"
 _NORTH_AMERICAN = Regex(
-    rf"(?<![^{SPACES}/])(?:(?:00)?1{_JOINT}?)?"
+    rf"(?<![^{SPACES}/])(?:(?:001|1|8){_JOINT}?)?"
     rf"(?:\(\d{{3}}\){_JOINT}?\d{{3}}{_JOINT}?\d{{4}}"
     rf"|\d{{3}}(?:[{DASHES}]\d{{3}}[{DASHES}]|\.\d{{3}}\.)\d{{4}}"
     rf"|[2-9]\d\d[{SPACES}/]\d{{3}}[{DASHES}]\d{{4}})(?![^{SPACES}/])"
@@ -25,15 +39,22 @@ _NORTH_AMERICAN = Regex(
 # Groupings that little else has. They need 9 to 13 digits as well.
 _NATIONAL = Regex(
     rf"(?:[08]{_SPACE}?)?\(0?[1-9]\d{{0,4}}\){_JOINT}?\d{{1,8}}(?:{_JOINT}\d{{2,5}}){{0,3}}"
-    # After a trunk 0, unless it is a ZIP+4 code, a social security number or three thousands.
-    rf"|(?!\d{{5}}-\d{{4}}$|\d{{3}}.\d\d.\d{{4}}$|\d{{3}}.\d{{3}}.\d{{3}}$|\d+\.\d+$)"
-    rf"0[1-9]\d{{0,3}}(?:{_SPACE}?{_MARK}{_SPACE}?|{_SPACE})\d{{2,8}}(?:{_JOINT}\d{{2,6}}){{0,3}}"
+    # After a trunk 0, unless grouped like a ZIP+4 code, an SSN, an account or a decimal.
+    r"|(?!(?:\d{5}-\d{4}|\d{3}\D\d{2,3}\D\d{3}|\d{3}\D\d\d\D\d{4}|\d{4}(?:\D\d{4}){2}|\d+\.\d+)$)"
+    rf"0[1-9]\d{{0,3}}(?:{_SPACE}?{_MARK}{_SPACE}?|{_JOINT})\d{{2,8}}(?:{_JOINT}\d{{2,6}}){{0,3}}"
     rf"|(?:1{_SPACE})?[2-9]\d\d{_SPACE}\d{{3}}{_SPACE}\d{{4}}"  # North America, with spaces
     rf"|1[3-9]\d{_JOINT}\d{{4}}{_JOINT}\d{{4}}"  # Chinese mobiles
     rf"|[6-9]\d\d(?:{_SPACE}\d\d){{3}}"  # Spain
     rf"|8{_JOINT}\d{{3}}{_JOINT}\d{{3}}{_JOINT}\d\d{_JOINT}\d\d"  # Russia
 )
-_QUANTITY = Regex(r"\d+\.\d{1,2}|\d{1,2}\.\d+|\d{1,3}(?:\.\d{1,3}){3}|[\d ]+[ .]000")
+_QUANTITY = Regex(
+    r"\d+\.\d{1,2}|\d{1,2}\.\d+|\d+\.\d{9,}|[\d ]+[ .]000"  # Decimals and round amounts
+    r"|\d{1,3}(?:\.\d{1,3}){3}"  # An IP address
+    rf"|[01]\d\.?[03]0 ?[{DASHES}] ?[0-2]\d\.?[03]0"  # Opening hours
+)
+_COUNT = Regex(r"(?<=[a-z]{4} )(?:\d+|[1-9]\d{0,2}(?: \d{3})+)")
+_SIGNED_AMOUNT = Regex(r"\+ \d+(?:\.\d+)?|\+[\d ]+(?:\.\d\d?| 000 000)")
+_HEAD_OF_CODE = Regex(r"[a-f]+\d")
 # How far a label reaches; see `Label.distance`.
 _REACH = {Kind.PHONE: 5, Kind.CALL: 4, Kind.LINE: 0}
 _OTHER_KINDS = (Kind.REFERENCE, Kind.ACCOUNT, Kind.SSN, Kind.TAXPAYER, Kind.CARD, Kind.VERSION)
@@ -56,7 +77,7 @@ def _national_lengths(prefix: str) -> frozenset[int]:
 
 def _fits_a_plan(digits: str) -> bool:
     """Whether the digits are a calling code and a number of a length that its country has."""
-    if not 8 <= len(digits) <= 16 or digits[0] == "0":
+    if not 7 <= len(digits) <= 16 or digits[0] == "0":
         return False
     for size in (1, 2, 3):
         if lengths := _national_lengths(digits[:size]):
@@ -65,72 +86,94 @@ def _fits_a_plan(digits: str) -> bool:
     return False
 
 
+def _is_assigned(number: str) -> bool:
+    """A slower, stricter test, for a short `+` number that might as well be a signed count."""
+    import phonenumbers
+
+    return phonenumbers.is_valid_number(phonenumbers.parse(number))
+
+
 def _end_of_international(text: str, start: int, end: int) -> int | None:
     """Where the number after a `+` ends: other numbers may follow it in the same run."""
     value = text[start:end]
-    count = len(digits_of(value))
-    before = text[start - 1 : start] if start else ""
-    if before.isdigit() or _QUANTITY.compiled.fullmatch(value[1:]):  # A sum, or a signed amount.
+    if text[start - 1 : start].isdigit() or _SIGNED_AMOUNT.compiled.fullmatch(value):
         return None
-    if count <= 16 and is_fragment(text, end, end) and text[end : end + 1] in "%:_":
-        return None
+    all_digits = digits_of(value)
+    separators = len(value) - len(all_digits) - 1
+    if separators >= 2 and 10 <= len(all_digits) <= 12:  # Most are, and need no numbering plan.
+        return end
+    if _fits_a_plan(all_digits):
+        return end if separators or len(all_digits) >= 10 or _is_assigned(value) else None
     stops = [word.end() for word in _WORD.compiled.finditer(text, start, min(end, start + 40))]
     for stop in reversed(stops):
         digits = digits_of(text[start:stop])
-        if _fits_a_plan(digits) and (len(digits) >= 10 or not value[1:].isdigit()):
-            # A last short group is likelier a slip of the writer than another number.
-            return end if count - len(digits) <= 1 else stop
-    return end if 10 <= count <= 15 and len(value) - count >= 3 else None
+        if _fits_a_plan(digits):
+            # One digit too many is likelier a slip of the writer than another number.
+            return end if len(all_digits) - len(digits) == 1 else stop
+    return end if 10 <= len(all_digits) <= 15 and separators >= 2 else None
 
 
-def _national(text: str, start: int, end: int) -> Spans:
-    value = text[start:end]
-    inner = [(start + m.start(), start + m.end()) for m in _NORTH_AMERICAN.compiled.finditer(value)]
-    if inner and inner != [(start, end)]:
-        yield from inner
-        return
-    if not inner and (starts_with_date(value) or _QUANTITY.compiled.fullmatch(value)):
-        return
+def _is_national(text: str, start: int, end: int, value: str) -> bool:
+    """`value` is the text from `start` to `end`, less its extension."""
+    shaped = _NORTH_AMERICAN.compiled.fullmatch(value)
+    if not shaped and (starts_with_date(value) or _QUANTITY.compiled.fullmatch(value)):
+        return False
     digits = digits_of(value)
+    if len(digits) < 7:
+        return False
     kind, distance = label_before(text, start)
     if kind is Kind.PHONE and distance == 0:
-        found = len(digits) <= 30 and not text[end : end + 1].isdigit()  # It may be a list of two.
-    elif len(digits) > 15 or is_fragment(text, start, end):
-        found = kind_after(text, end) is Kind.PHONE and len(digits) <= 15
-    elif distance == 0 and kind in _OTHER_KINDS and "(" not in value:
-        found = False
-    else:
-        found = bool(
-            inner
-            or distance <= _REACH.get(kind, -1) - 2 * (digits == value and kind is not Kind.LINE)
-            or (9 <= len(digits) <= 13 and _NATIONAL.compiled.fullmatch(value))
-            or (value.startswith("00") and digits != value and _fits_a_plan(digits[2:]))
-            or kind_after(text, end) in (Kind.PHONE, Kind.LINE)
-        )
-    if found:
+        # Up to 30 digits, since it may be a list of two.
+        return len(digits) <= 30 and not _HEAD_OF_CODE.compiled.match(text, end)
+    if len(digits) > 15 or (distance == 0 and kind in _OTHER_KINDS and "(" not in value):
+        return False
+    if kind_after(text, end) in (Kind.PHONE, Kind.LINE):
+        return True
+    if is_fragment(text, start, end):
+        return False
+    if distance > 1 and _COUNT.compiled.fullmatch(text, start, end):  # "phone sales 1234567"
+        return False
+    if digits == value and not 9 <= len(digits) <= 11 and distance:
+        distance += 2  # Nothing in a bare number of another length speaks for a phone.
+    return bool(
+        shaped
+        or distance <= _REACH.get(kind, -1)
+        or (9 <= len(digits) <= 13 and _NATIONAL.compiled.fullmatch(value))
+        or (value.startswith("00") and digits != value and _fits_a_plan(digits[2:]))
+    )
+
+
+def _nationals(text: str, start: int, end: int, value: str) -> Spans:
+    """A run may hold a neighbour too: a date, a second number, or the 24 of "24 hours"."""
+    if len(value) > 14:
+        inner = [match.span() for match in _NORTH_AMERICAN.compiled.finditer(value)]
+        if inner and inner != [(0, len(value))]:
+            for first, stop in inner:
+                yield start + first, end if stop == len(value) else start + stop
+            return
+    if _is_national(text, start, end, value):
         yield start, end
+    elif value[0] in "0(":
+        shorter = value.rpartition(" ")[0].rstrip(" -/")
+        if len(shorter) > 10 and _is_national(text, start, start + len(shorter), shorter):
+            yield start, start + len(shorter)
 
 
 def _phones(text: str, start: int, end: int) -> Spans:
-    extension = None
-    if "x" in text[start:end].lower():
-        extension = _HAS_EXTENSION.compiled.search(text, max(start, end - 20), end)
-    last = extension.start() if extension else end
-    if text[start] == "(" and ")" not in text[start : start + 8]:  # It opens an aside.
+    if text[start] == "\\":
+        start += 2
+    elif text[start] == "(" and ")" not in text[start : start + 10]:  # It opens an aside.
         start += 1
-    spans = []
-    if "+" in text[start : start + 2]:
-        stop = _end_of_international(text, start, last)
-        if stop:
-            spans.append((start, stop))
-            start = stop + 1
-    elif start and text[start - 1].isascii() and text[start - 1].isalpha():
-        if text[max(0, start - 2)] != "\\":  # Not the `n` of `\n`: the tail of a code or hash.
-            return
+    last = end
+    if "x" in text[start:end].lower() and (
+        found := _HAS_EXTENSION.compiled.search(text, start, end)
+    ):
+        last = found.start()
+    if "+" in text[start : start + 2] and (stop := _end_of_international(text, start, last)):
+        yield start, end if stop == last else stop
+        start = stop + 1
     if last - start >= 7:
-        spans += _national(text, start, last)
-    for first, stop in spans:
-        yield first, end if stop == last else stop
+        yield from _nationals(text, start, end, text[start:last])
 
 
 @hookimpl

@@ -36,7 +36,7 @@ _DATE = Regex(
 _JOINED_BEFORE = Regex(
     r"[-_][A-Za-z0-9]|\.\d| ?[$€£¥₹]|(?: [A-Z0-9]{4}){0,6} \d\d[A-Z]{2}(?![A-Za-z0-9])"
 )
-_JOINED_AFTER = Regex(r"[A-Za-z0-9_%@]|-[A-Za-z]{0,4}\d|[.:]\d|,\d\d(?![\d,])| ?[€£]")
+_JOINED_AFTER = Regex(r"[A-Za-z0-9_%@]|-[A-Za-z]{0,4}\d|[.:]\d| ?[€£]")
 
 
 def digits_of(value: str) -> str:
@@ -47,9 +47,11 @@ def starts_with_date(value: str) -> bool:
     return _DATE.compiled.match(value) is not None
 
 
+def is_tail(text: str, start: int) -> bool:
+    """Whether a number continues something: an id, an amount or an IBAN."""
+    return _JOINED_BEFORE.compiled.match(text[max(0, start - 36) : start][::-1]) is not None
+
+
 def is_fragment(text: str, start: int, end: int) -> bool:
-    """Whether a number is part of something longer: an id, an amount, a time or an IBAN."""
-    return bool(
-        _JOINED_AFTER.compiled.match(text, end)
-        or _JOINED_BEFORE.compiled.match(text[max(0, start - 36) : start][::-1])
-    )
+    """Whether a number is part of something longer, on either side."""
+    return _JOINED_AFTER.compiled.match(text, end) is not None or is_tail(text, start)

@@ -7,12 +7,14 @@ from .labels import Kind, label_before
 from .shapes import DASHES, SPACES, START, Regex, Spans, is_fragment
 
 _GAP = f"[{DASHES}{SPACES}.]"
-_US_SHAPE = Regex(rf"\d{{3}}{_GAP}\d\d{_GAP}\d{{4}}|\d{{9}}")
+_US_SHAPE = Regex(rf"\d{{3}}(?:{_GAP}\d\d{_GAP}|\d\d)\d{{4}}")
 # Never issued: areas 000, 666 and 900 up, group 00 and serial 0000.
-_ISSUED = Regex(rf"(?!000|666|9)\d{{3}}[{DASHES}](?!00)\d\d[{DASHES}](?!0000)\d{{4}}")
+_ISSUED = Regex(r"(?!000|666|9)\d{3}([^\d.])(?!00)\d\d\1(?!0000)\d{4}")
+# With spaces for dashes, more digits on either side make it part of another number.
+_MORE_DIGITS = Regex(r"(?:(?<=\d )|(?<=\+))\d{3} |\d{3} .{7} \d")
 _OTHER_COUNTRIES = after_label(
     f"ssn|social security(?: {NUMBER})?|social insurance|national insurance|nino",
-    f"(?:ni|sin|pps) {NUMBER}",
+    f"(?:ni|sin|pps) {NUMBER}|(?-i:SIN)",
     "(?:sozial|renten)versicherungs (?:nummer|nr)|sv nummer|svnr|ahv(?: nummer)?|avs",
     "s[ée]curit[ée] sociale|assurance sociale|nir",
     "seguridad social|seguro social|seguran[çc]a social|nss",
@@ -24,13 +26,15 @@ _OTHER_COUNTRIES = after_label(
 
 def _us_number(text: str, start: int, end: int) -> Spans:
     kind, distance = label_before(text, start)
-    issued = _ISSUED.compiled.fullmatch(text, start, end)
     if kind is Kind.SSN and distance <= 4:
-        found = bool(issued) or not text.startswith("000", start)
-    else:
-        named_otherwise = distance == 0 and kind in (Kind.REFERENCE, Kind.ACCOUNT, Kind.PHONE)
-        found = bool(issued) and not named_otherwise and not is_fragment(text, start, end)
-    if found:
+        if not text.startswith("000", start):
+            yield start, end
+    elif (
+        _ISSUED.compiled.fullmatch(text, start, end)
+        and not (distance == 0 and kind in (Kind.REFERENCE, Kind.ACCOUNT, Kind.PHONE))
+        and not is_fragment(text, start, end)
+        and not _MORE_DIGITS.compiled.match(text, start)
+    ):
         yield start, end
 
 

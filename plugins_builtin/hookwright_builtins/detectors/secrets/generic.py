@@ -20,7 +20,7 @@ _PRIVATE_KEY = (
     rf"(?:(?:{_BREAK}+{_BASE64}+){{0,2}}{_BREAK}*-{{4,5}} ?END {_ARMOR})?"
 )
 _URL_PASSWORD = r"""://[^\s:/?#"'<>]{0,128}:(?P<value>[^\s/?"<>`]{1,256})@[\w\[${]"""
-_ASSIGN = r"""\\?["']?\]?[ \t]{0,24}(?::=|=>|[:=])[ \t]{0,24}\\?["'`]?"""
+_ASSIGN = r"""\\?["']?\]?[ \t]{0,24}(?::=|=>|[:=]| is:? )[ \t]{0,24}\\?["'`]?"""
 _TOKEN = r"(?P<value>[\w+/~-][\w+/~.-]{14,}[\w+/~-]={0,2})"
 _AWS_SECRET = rf"(?i:secret[ _-]?access[ _-]?key|aws[ _-]?secret(?:[ _-]?key)?){_ASSIGN}"
 _KEY_NAME = (
@@ -31,13 +31,14 @@ _PASSWORD = (
     rf"(?i:passw(?:or)?[dt]|passphrase|pwd|_pass){_ASSIGN}"
     r"""(?P<value>[^\s"'`;,\\]{8,128})"""
 )
-# These tokens page through results or make a request idempotent. They grant nothing.
+# These tokens page through results or make a request idempotent. They grant nothing, and nor
+# does the name of a secret in an AWS resource name.
 _HARMLESS_NAME = Regex(
     r"(?i)(?:next|page|pagination|continuation|sync|cursor|client|request|idempotency|change|lock)"
-    r"[ _-]?token\W*$"
+    r"[ _-]?token\W*$|:secret:$"
 )
 _NAMED_ELSEWHERE = Regex(rf"{_AWS_SECRET}$")
-_CODE = Regex(r"[(\[].*[)\]]|[(\[]$|^[$/~]|\w\.[A-Za-z_]{2}|://")
+_CODE = Regex(r"[(\[].*[)\]]|[(\[]$|^[$/~]|\w\.[A-Za-z_]{2}|://|^[a-z]+(?:[A-Z][a-z]+)+\d?$")
 _CHARACTER_CLASSES = [Regex(members) for members in ("[a-z]", "[A-Z]", r"\d", r"[\W]")]
 _PORT = Regex(r"\d+[,;|']")
 
@@ -61,6 +62,7 @@ def _assigned_token(text: str, start: int, end: int) -> Spans:
 
 
 def _is_password(value: str) -> bool:
+    value = value.rstrip(".:")
     if is_stand_in(value) or is_placeholder(value) or _CODE.compiled.search(value):
         return False
     lower, upper, digit, symbol = (bool(c.compiled.search(value)) for c in _CHARACTER_CLASSES)

@@ -1,0 +1,127 @@
+"""«Marks» show what must be found. Nothing else may be, by any default detector."""
+
+import re
+
+import pytest
+
+MARKED = {
+    "email": [
+        "to «2025550143@example.com» now",
+        "«a@example.com» «b@example.com»",
+        "🙂🙂 «kim@example.com»!",
+        "«KIM.LEE+news@MAIL.EXAMPLE.CO.UK».",
+        "«jürgen@bücher.example» и «иван@пример.рф»",
+        "请发«kim@example.com»谢谢",
+        "'«o'neil@example.com»', u'«kim@example.com»'",
+        r'{"body": "Regards\n«kim@example.com»"}',
+        "https://example.com?to=«kim@example.com»",
+        "https://example.com/?to=«kim%40example.com»",
+    ],
+    "phone": [
+        "Call «555-123-4567» tomorrow",
+        "«(202) 555-0143», «202.555.0143», «1-800-555-0199», «202 555 0143»",
+        "«202-555-0143x204» or «+1 202 555 0143 ext. 7»",
+        "«+44 (0)20 7946 0958» 2024",
+        "(«+49 30 901820»), «(+34) 612 34 56 78», «+12025550143», «0044 20 7946 0958»",
+        "«020 7946 0958», «06.12.34.56.78», «030/9018200», «(11) 91234-5678»",
+        "«020 7946 0958» 365 days a year",
+        "Try «202-555-0143». 10 people did.",
+        "2024-01-05 «202-555-0143» «202-555-0144»",
+        "«202\u2011555\u20110143» and «06\u00a012\u00a034\u00a056\u00a078»",
+        "Tel. «5550142», Telefonnummer: «901820 11»",
+        "Please contact Kim Lee at «2025550143».",
+        "What is your phone number? It's «555 0142».",
+        "«555 0142» (mobile)",
+        '{"homePhone": "«2025550143»", "order": "2025550144"}',
+        r'"Regards\n«202-555-0143»"',
+        "INSERT INTO t (phone, name, sku) VALUES ('«2025550143»', 'Lee, K', '202-555-0144')",
+        "Ask about your account at «202-555-0143»",
+        "Bill: «202-555-0143»",
+        "请拨打«13812345678»。",
+    ],
+    "credit_card": [
+        "«4242424242424242» was declined",
+        "«4242 4242 4242 4242» 12/29 123",
+        "«3782 822463 10005», «5555-5555-5555-4444», «6200000000000005», «30569309025904»",
+        "«4111 1111 1111 1111» «5555 5555 5555 4444»",
+        "«4111111111111111»:12:29:123",
+        "Card «6759-5335-0070»",
+        "credit card number: «4242 4242 4242 4241»",
+    ],
+    "iban": [
+        "«GB82WEST12345698765432», «de89370400440532013000»",
+        "«NL91 ABNA 0417 1643 00»",
+        "«BE68 5390 0754 7034» «DE89 3704 0044 0532 0130 00» NOW",
+        "Account: «FR14 2004 1010 0505 0001 3M02 606»",
+        "IBAN: «DE89 3704 0044 0532 0130 01»",
+    ],
+    "ssn": [
+        "«536-90-4399» and «536 90 4399»",
+        "SSN#«536904399», ssn «987-65-4321»",
+        "The social security number of Kim Lee is «536904399»",
+        "National Insurance number: «QQ 12 34 56 C».",
+        "numéro de sécurité sociale : «1 85 05 78 006 084 36»",
+        "Sozialversicherungsnummer «65 170839 J 003», AHV-Nr. «756.9217.0769.85»",
+        "SIN «046 454 286», BSN «123456782»",
+    ],
+    "ip_address": [
+        "«203.0.113.7»:8080, «10.0.0.1»-«10.0.0.9», http://«10.1.2.3»/x, «8.8.8.8».",
+        "[«2001:db8::1»]:443, «fe80::1»%eth0",
+        "«2001:0db8:85a3:0000:0000:8a2e:0370:7334»",
+        "upgrade the host «10.0.0.5»",
+    ],
+    "medical_record": [
+        "Medical Record Number (MRN): «00-48-29-13».",
+        "medical record number is «A1234567» 45 years old",
+        '{"patientId": "«P-204817»"}',
+        "NHS number «943 476 5919»",
+    ],
+    "insurance_id": [
+        "**Member ID:** «XQH 482019375»",
+        "Policy #: «HP-2291-04», Medicare number «1EG4-TE5-MK73»",
+    ],
+    "bank_account": [
+        "my account no. is «12345678», sort code «20-45-77»",
+        "Routing number: «021000021»",
+        "Account: «202-555-0143»",
+        "Kontonummer «1234 5678 90»",
+    ],
+}
+LOOK_ALIKES = [
+    '{"ts": 1790000000005, "created": 1790000000}',
+    "550e8400-e29b-41d4-a716-446655440000 da39a3ee5e6b4b0d3255bfef95601890afd80709",
+    "2024-01-15T10:30:00+02:00, call on 15.01.2024 or 01/15/2024 10:30",
+    "call 0900-1700, as in 2019-2023",
+    "$1,234,567.89, 1 234 567,89 €, +12 500.00, x + 11520686172, 48.8583701, 0.4242424242424242",
+    "phone sales 1234567, and the call center handled 1 234 567 calls",
+    "Invoice 202-555-0143, Rechnungsnummer 030 9018200, INV-202-555-0143",
+    "ZIP 02134-1234, ISBN 0-306-40615-2, 0698-0745-7409",
+    "4242424242424241, order 4242424242424242, 0000 0000 0000 0000",
+    "DE89 3704 0044 0532 0130 01",
+    "536904399, 666-90-4399, 536-00-4399, Part no. 536-90-4399, sin=304193536",
+    "127.0.0.1, 0.0.0.0, 255.255.255.0, ::1, 999.1.1.1, 1.3.6.1.4.1",
+    "version 4.2.1.7, numpy==1.2.3.4, Chrome/120.0.0.0, § 2.3.2.1\n4.1.2.3 Scope",
+    "items[1::2], Face::add, 12:30:45, aa:bb:cc:dd:ee:ff:00:11",
+    "logo@2x.png, git@example.com:team/repo.git, react@18.2.0, ssh://kim@example.com",
+    "medical records of 2019, MRN: pending, Medicare 2024, policy number 7",
+    'savings account 12500.00, AWS account 123456789012, {"account_id": 12345678}',
+]
+
+
+@pytest.mark.parametrize(
+    ("detector", "marked"), [(name, text) for name, texts in MARKED.items() for text in texts]
+)
+def test_finds_exactly_what_is_marked(found, detector, marked):
+    expected = [(detector, value) for value in re.findall("«(.*?)»", marked)]
+    assert found(re.sub("[«»]", "", marked)) == expected
+
+
+@pytest.mark.parametrize("text", LOOK_ALIKES)
+def test_look_alikes_are_no_findings(found, text):
+    assert found(text) == []
+
+
+@pytest.mark.parametrize("detector", MARKED)
+def test_a_stream_finds_the_same(guardrail, detector):
+    text = re.sub("[«»]", "", "\n\n".join(MARKED[detector]))
+    assert "".join(guardrail.stream(text)) == guardrail.guard(text).modified_text
