@@ -36,6 +36,7 @@ MARKED = {
         r'"Regards\n«202-555-0143»"',
         "INSERT INTO t (phone, name, sku) VALUES ('«2025550143»', 'Lee, K', '202-555-0144')",
         "Ask about your account at «202-555-0143»",
+        "WhatsApp «14 3960-2534»",
         "Bill: «202-555-0143»",
         "请拨打«13812345678»。",
     ],
@@ -103,6 +104,7 @@ LOOK_ALIKES = [
     "version 4.2.1.7, numpy==1.2.3.4, Chrome/120.0.0.0, § 2.3.2.1\n4.1.2.3 Scope",
     "items[1::2], Face::add, 12:30:45, aa:bb:cc:dd:ee:ff:00:11",
     "logo@2x.png, git@example.com:team/repo.git, react@18.2.0, ssh://kim@example.com",
+    "Account: c10a44705d2e6ab1, x_bsB0T24MR5bCm, ['NaT', 1234567]",
     "medical records of 2019, MRN: pending, Medicare 2024, policy number 7",
     'savings account 12500.00, AWS account 123456789012, {"account_id": 12345678}',
 ]

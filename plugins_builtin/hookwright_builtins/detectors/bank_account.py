@@ -14,12 +14,14 @@ _PATTERN = after_label(
     "n[úu]mero de cuenta|cuenta bancaria",
     "numero di conto|conto corrente|conta corrente",
 )
-_OTHER_ACCOUNT = Regex(r"(?i)(?:(?:aws|cloud|user|service).?account|account.?id)\W*$")
+_OTHER_ACCOUNT = Regex(r"(?i)(?:(?:aws|cloud|user|service|::).?account|account.?id)\W*$")
 
 
 def _account(text: str, start: int, end: int) -> Spans:
+    value = text[start:end]
     if (
-        is_identifier(text[start:end], min_digits=6)
+        is_identifier(value, min_digits=6)
+        and not value.islower()  # A hash, or a login name.
         and not end_of_iban(text, start)
         and not _OTHER_ACCOUNT.compiled.search(text, max(0, start - 30), start)
     ):

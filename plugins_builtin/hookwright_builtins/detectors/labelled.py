@@ -23,10 +23,11 @@ def after_label(*labels: str) -> str:
 
 
 def is_identifier(value: str, *, min_digits: int = 4) -> bool:
-    """Whether a labelled value is long enough, and neither a date nor an amount."""
+    """Whether a labelled value is long enough, and no date, amount or piece of base64."""
     return (
         len(value) >= 5
         and len(digits_of(value)) >= min_digits
+        and value in (value.upper(), value.lower())
         and not starts_with_date(value)
         and not _AMOUNT.compiled.fullmatch(value)
     )

@@ -38,7 +38,7 @@ _NO_LABEL = Label(Kind.UNKNOWN, 0)
 _REACH, _TABLE_REACH = 80, 400  # Characters, for words and for the columns of a table.
 _KINDS = {word: kind for kind in Kind for word in getattr(vocabulary, kind.name, "").split()}
 _BREAKS = frozenset(".!?\n")
-_ASCII_TOKENS = Regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[#!?\n]|\.(?= [A-Z])")
+_ASCII_TOKENS = Regex(r"[A-Z]?[a-z]+(?:[A-Z]\b)?|[A-Z]+(?![a-z])|\d+|[#!?\n]|\.(?= [A-Z])")
 _INSERT = Regex(r"(?is)\(([^()]*)\)\s*VALUES\s*(?:\(.*\)\s*,\s*)?\(((?:'[^']*'|[^'()])*)'?$")
 _QUOTED = Regex(r"'[^']*'|\"[^\"]*\"")
 _AFTER = Regex(r" ?[-(\[] ?([A-Za-z]{3,12})\b(?! ?:)| ([A-Za-z]{3,12}) ?(?:[,;|\r\n]|$)")

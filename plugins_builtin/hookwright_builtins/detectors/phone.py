@@ -49,7 +49,7 @@ _NATIONAL = Regex(
 )
 _QUANTITY = Regex(
     r"\d+\.\d{1,2}|\d{1,2}\.\d+|\d+\.\d{9,}|[\d ]+[ .]000"  # Decimals and round amounts
-    r"|\d{1,3}(?:\.\d{1,3}){3}"  # An IP address
+    r"|\d{1,3}(?:\.\d{1,3}){3}|[\d ]+\.\d\.\d+"  # An IP address or a version
     rf"|[01]\d\.?[03]0 ?[{DASHES}] ?[0-2]\d\.?[03]0"  # Opening hours
 )
 _COUNT = Regex(r"(?<=[a-z]{4} )(?:\d+|[1-9]\d{0,2}(?: \d{3})+)")
