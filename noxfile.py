@@ -56,7 +56,7 @@ def layers(session):
 def docs(session):
     """Build the manual into site/."""
     session.install("mkdocs<2")
-    session.run("mkdocs", "build", "--strict", "--quiet", "--config-file", "docs/mkdocs.yml")
+    session.run("mkdocs", "build", "--strict", "--quiet", "--config-file", ".ci/mkdocs.yml")
 
 
 @nox.session(python=oldest_and_newest())

@@ -56,6 +56,8 @@ manager, module, *sys.argv[1:] = sys.argv[1:]
 if manager == "host":
     real = pluggy.PluginManager
     def make(project):
+        if project != module:
+            return real(project)
         pluggy.PluginManager = real
         return hookwright.Host(project)
     pluggy.PluginManager = make
@@ -72,10 +74,11 @@ bare.add_hookspecs(llm.hookspecs)
 bare.load_setuptools_entrypoints("llm")
 def offered(manager):
     found = []
-    manager.hook.register_models(register=lambda m, *a, **k: found.append(m.model_id), model_aliases=[])
+    register = lambda model, *more, **options: found.append(model.model_id)
+    manager.hook.register_models(register=register, model_aliases=[])
     manager.hook.register_tools(register=lambda tool, **k: found.append(tool.__name__))
     return sorted(found)
-for config in ({}, {"isolate": ["markov", "llm_tools_simpleeval"]}):
+for config in ({}, {"isolate": ["llm_markov", "llm_tools_simpleeval"]}):
     with hookwright.Host("llm", llm.hookspecs, config) as host:
         assert offered(host) == offered(bare) and not host.failures
 print(*offered(bare))

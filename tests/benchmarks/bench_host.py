@@ -1,6 +1,7 @@
 """Start-up and dispatch, beside pluggy, apluggy and stevedore."""
 
 import asyncio
+import compileall
 import os
 import subprocess
 import sys
@@ -64,6 +65,7 @@ def start_up(folder):
                 f"[app.{hook}]\nplugin{number} = plugin{number}\n"
             )
             (site / f"plugin{number}.py").write_text(PLUGIN.format(number=number, hook=hook))
+    compileall.compile_dir(site, quiet=1)  # As pip does.
     env = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(folder / "cache")}
     # stevedore turns its cache off for a Python under /tmp, and for no other reason here.
     assert not sys.executable.startswith("/tmp")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -54,6 +56,9 @@ def hookwright() -> None:
 def main() -> None:
     # pydantic's own scan of installed packages costs time, and breaks on a malformed one.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Start-up makes many objects and little garbage, and the exit frees all memory anyway.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # With the default handler, asyncio defers the first Ctrl-C until a blocking plugin returns.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)

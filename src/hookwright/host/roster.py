@@ -195,8 +195,12 @@ class Roster:
             from hookwright.host.isolation import IsolatedSource
 
             source = IsolatedSource(self.contract, self.config)
-        message = f"{waiting.name} ({waiting.origin}): still waiting for its import to end."
-        notice = threading.Timer(min(SLOW_IMPORT_SECONDS, self.config.timeout), warn, [message])
+        notice = threading.Timer(
+            min(SLOW_IMPORT_SECONDS, self.config.timeout),
+            lambda: warn(
+                f"{waiting.name} ({waiting.origin}): still waiting for its import to end."
+            ),
+        )
         notice.daemon = True
         waiting.loading = True
         try:
