@@ -201,6 +201,23 @@ def test_a_pool_that_would_lack_a_plugin_is_refused(project, data_set):
         run(manager, "in.jsonl", workers=2)
 
 
+def test_verdicts_cross_from_workers_whatever_a_plugin_hangs_on_them(project):
+    project.write(
+        "odd.py",
+        """
+        from hookwright import ValidationResult, hookimpl
+
+        @hookimpl
+        def validate(text):
+            class Mine(ValidationResult): ...
+            return Mine(validator="odd", passed=False, details="no", metadata={"f": lambda: 0})
+        """,
+    )
+    project.write("in.jsonl", '{"text": "a"}')
+    _, report = run(project.manager('[plugins]\nload = ["odd.py"]'), "in.jsonl", workers=2)
+    assert report.withheld[0].report.validations[0].details == "no"
+
+
 def test_work_in_flight_is_bounded():
     executor = InProcess(None)
     executor.backlog = 4

@@ -82,6 +82,18 @@ def test_a_worker_killed_midway_changes_nothing(scheduler, project, data_set):
     assert not fuse.exists()
 
 
+def test_a_worker_without_hookwright_is_refused(project, data_set):
+    def uninstall():
+        import sys
+
+        sys.modules["hookwright"] = sys.modules["hookwright.pipeline.cluster"] = None
+
+    with local_cluster(1) as cluster, distributed.Client(cluster) as client:
+        client.run(uninstall)
+        with pytest.raises(PluginError, match="Install the same version of hookwright"):
+            run(project.manager(data_set), scheduler=cluster.scheduler_address)
+
+
 def test_a_cluster_without_workers_does_not_hang_the_run(project, data_set, monkeypatch):
     monkeypatch.setattr("hookwright.pipeline.cluster.SECONDS_WITHOUT_WORKERS", 0.2)
     with local_cluster(0) as cluster, pytest.raises(PluginError, match="no workers"):

@@ -50,6 +50,7 @@ def test_lines_count_from_the_top_of_the_file(read):
         (b'{"text": "private', "not one JSON object"),
         (b'["private"]', "not a JSON object"),
         (b'{"body": "private"}', "no field `text`"),
+        (b'{"txt": "private"}', "Did you mean `txt`?"),
         (b'{"Text": "private", "TEXT": ""}', "more than one field"),
         (b'{"text": "private", "text": ""}', "same key twice"),
         (b'{"text": "private \xe9"}', "not UTF-8"),

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hookwright.cli.common import Exit, format_option, progress, results, with_manager
+from hookwright.cli.common import Exit, format_option, progress, results, say, with_manager
 from hookwright.host.errors import InputError
 
 if TYPE_CHECKING:
     from hookwright.manager import PluginManager
 
+_NEED_A_FIELD = (".jsonl", ".ndjson", ".parquet")
 _STEPS = 1000
 
 
@@ -51,6 +52,8 @@ def command(
         raise click.UsageError("--check writes no text, so it takes no --output.")
     if not files and sys.stdin.isatty():
         raise click.UsageError("Name a file, or pipe text in. To type it, name `-`.")
+    if field is None and any(name.lower().endswith(_NEED_A_FIELD) for name in files):
+        say("warning: without --field, a table is read as one text, escapes and all.")
     stdout = None if check or as_json else results()
     tables = field is not None
     reporter = JsonReport(check=check) if as_json else TerminalReport(tables=tables, check=check)

@@ -142,7 +142,6 @@ class JsonReport:
 
 def _as_data(item: Item) -> dict[str, Any]:
     report = item.report
-    # Metadata is left out: it is whatever a plugin likes, and need not be JSON.
     unwanted = {"metadata", "timestamp"}
     return {
         "file": item.file,

@@ -69,12 +69,14 @@ class Cluster:
             _in_thread, _check, self._run, parcel, _Opaque(_nothing), on_error="return"
         )
         for worker, answer in answers.items():
-            if isinstance(answer, ImportError):
-                raise WorkerError(
-                    f"Worker {worker} is refused: {answer}. Install hookwright on it."
-                )
             if isinstance(answer, WorkerError):
                 raise answer
+            # An OSError is of a worker that has just died, which the scheduler deals with.
+            if isinstance(answer, Exception) and not isinstance(answer, OSError):
+                raise WorkerError(
+                    f"The Dask worker at {worker} is refused: {answer}\n"
+                    "  Install the same version of hookwright on it."
+                )
 
     def _wait(self, future: Any) -> Any:
         with self._explained():

@@ -39,10 +39,11 @@ def copy_parquet(source: Source, field: str, run: Runner, output: Output) -> Non
                 partial(check_records, source.label, field, share, round(len(share) * row_size))
                 for share in batches(records, lambda record: len(str(record.fields[field])))
             )
-            reports = [report for share in run(tasks) for report in share]
-            texts = [report.text for report in reports if report.passed]
-            kept = batch.filter([report.passed for report in reports])
-            safe = pyarrow.array(texts, schema.field(column).type)
+            texts = [text for share in run(tasks) for text in share]
+            kept = batch.filter([text is not None for text in texts])
+            safe = pyarrow.array(
+                [text for text in texts if text is not None], schema.field(column).type
+            )
             writer.write_batch(kept.set_column(column, schema.field(column), safe))
 
 

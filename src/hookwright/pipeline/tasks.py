@@ -1,13 +1,16 @@
 """The work that is sent to executors: each function checks one batch."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from hookwright.contracts.review import CritiqueResult, ValidationResult
 from hookwright.pipeline.executors import Task
 from hookwright.pipeline.reports import Item, Status, TextReport
 from hookwright.pipeline.sources import Source
 from hookwright.pipeline.text import Pipeline
 from hookwright.records import Record, Row, Table
+
+Verdict = TypeVar("Verdict", ValidationResult, CritiqueResult)
 
 
 class Checked(NamedTuple):
@@ -27,7 +30,7 @@ def check_texts(texts: Sequence[tuple[Source, str | TextReport]], pipeline: Pipe
     pairs = [(source, report) for (source, _), report in zip(texts, reports, strict=True)]
     return Checked(
         [(source, report.text) for source, report in pairs if report.passed],
-        [Item(source.label, None, report) for source, report in pairs],
+        [_item(source.label, None, report) for source, report in pairs],
         unlisted=0,
         size=sum(len(text) for _, text in texts if isinstance(text, str)),
     )
@@ -36,23 +39,45 @@ def check_texts(texts: Sequence[tuple[Source, str | TextReport]], pipeline: Pipe
 def check_records(
     file: str, field: str, records: Sequence[Record], size: int, pipeline: Pipeline
 ) -> Checked:
-    """The output is each record's verdict."""
-    reports = pipeline.check_all([_value_of(record, field) for record in records])
-    pairs = zip(records, reports, strict=True)
-    items = [Item(file, record.line, report) for record, report in pairs if report.notable]
-    return Checked(reports, items, len(records) - len(items), size)
+    """The output is each record's safe value, or None."""
+    reports, items = _judge(file, field, records, pipeline)
+    return Checked([report.text for report in reports], items, len(records) - len(items), size)
 
 
 def check_rows(file: str, table: Table, rows: Sequence[Row], pipeline: Pipeline) -> Checked:
     """The output is the rows that passed, ready to be written."""
     records = [table.record(line, raw) for line, raw in rows]
-    checked = check_records(file, table.field, records, sum(len(raw) for _, raw in rows), pipeline)
+    reports, items = _judge(file, table.field, records, pipeline)
     kept = [
         raw if report.status is Status.CLEAN else table.rewrite(raw, report.text)
-        for (_, raw), report in zip(rows, checked.output, strict=True)
+        for (_, raw), report in zip(rows, reports, strict=True)
         if report.passed
     ]
-    return checked._replace(output="".join(kept).encode())
+    size = sum(len(raw) for _, raw in rows)
+    return Checked("".join(kept).encode(), items, len(rows) - len(items), size)
+
+
+def _judge(
+    file: str, field: str, records: Sequence[Record], pipeline: Pipeline
+) -> tuple[list[TextReport], list[Item]]:
+    reports = pipeline.check_all([_value_of(record, field) for record in records])
+    pairs = zip(records, reports, strict=True)
+    return reports, [_item(file, record.line, report) for record, report in pairs if report.notable]
+
+
+def _item(file: str, line: int | None, report: TextReport) -> Item:
+    if report.validations or report.critiques:
+        report = report._replace(
+            validations=[_bare(ValidationResult, each) for each in report.validations],
+            critiques=[_bare(CritiqueResult, each) for each in report.critiques],
+        )
+    return Item(file, line, report)
+
+
+def _bare(model: type[Verdict], verdict: Verdict) -> Verdict:
+    """Without a plugin's own subclass and metadata, which another process may be unable to load."""
+    names = model.model_fields.keys() - {"metadata"}
+    return model(**{name: getattr(verdict, name) for name in names})
 
 
 def _value_of(record: Record, field: str) -> Any:

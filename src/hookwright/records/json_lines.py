@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from hookwright.host.errors import closest
 from hookwright.records.table import MalformedError, Table, matching
 
 
@@ -37,8 +38,12 @@ class JsonLines(Table):
 
     def _key(self, fields: dict[str, Any]) -> str:
         keys = matching(self.field, fields)
-        if len(keys) != 1:
-            raise MalformedError(f"has {'more than one' if keys else 'no'} field `{self.field}`.")
+        if len(keys) > 1:
+            raise MalformedError(f"has more than one field `{self.field}`.")
+        if not keys:  # Keys may be data, so only a near miss is shown.
+            near = closest(self.field, fields)
+            advice = f" Did you mean `{near}`?" if near else ""
+            raise MalformedError(f"has no field `{self.field}`.{advice}")
         return keys[0]
 
     def rewrite(self, raw: str, value: Any) -> str:
