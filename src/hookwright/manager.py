@@ -17,8 +17,9 @@ from hookwright.contracts.suite import (
     StorageProtocol,
 )
 from hookwright.host.config import parse_config
-from hookwright.host.errors import PLUGIN_FAULTS, ConfigError, PluginError
+from hookwright.host.errors import PLUGIN_FAULTS, ConfigError, PluginCleanupError, PluginError
 from hookwright.host.host import Host
+from hookwright.host.problems import Breach, diagnose, report
 from hookwright.styles import Styles
 
 
@@ -74,9 +75,9 @@ class PluginManager(Host):
 
     def close(self) -> None:
         try:
-            super().close()
+            self._close_model()  # First, as it may live in a plugin's worker.
         finally:
-            self._close_model()
+            super().close()
 
     def _open_model(self, provider_name: str) -> Model:
         provider, source = self.offers("models").pick(provider_name)
@@ -96,4 +97,9 @@ class PluginManager(Host):
     def _close_model(self) -> None:
         if self._model is not None and self._owns_model:
             self._owns_model = False
-            self._model.close()
+            try:
+                self._model.close()
+            except Breach:
+                pass  # Its worker has died, and took the model with it.
+            except PLUGIN_FAULTS as error:
+                raise report("model", [diagnose(error, "`close`", PluginCleanupError)]) from error

@@ -1,6 +1,7 @@
 """Copies of hook arguments, so that one plugin's changes reach no other."""
 
 from copy import deepcopy
+from dataclasses import is_dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -30,6 +31,10 @@ def private_copy(value: Any) -> Any:
         _set(twin, "__pydantic_fields_set__", value.__pydantic_fields_set__.copy())
         _set(twin, "__pydantic_extra__", private_copy(value.__pydantic_extra__))
         _set(twin, "__pydantic_private__", private_copy(value.__pydantic_private__))
+        return twin
+    if is_dataclass(kind) and hasattr(value, "__dict__"):
+        twin = object.__new__(kind)
+        twin.__dict__.update(private_copy(value.__dict__))
         return twin
     try:
         return deepcopy(value)
