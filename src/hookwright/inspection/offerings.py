@@ -7,7 +7,10 @@ from typing import Any, Literal
 
 from hookwright.contracts.detection import PatternDetector, as_detector
 from hookwright.guardrail.reports import name_of
+from hookwright.host.errors import PluginError
+from hookwright.host.offers import Offers
 from hookwright.host.outcomes import Outcome
+from hookwright.host.plugin import Plugin
 from hookwright.host.schema import Data
 
 # What each hook offers, in the words of `plugins new --kind`.
@@ -45,3 +48,10 @@ def offerings(hook: str, outcome: Outcome[Any]) -> Iterator[tuple[Offering, Any]
         for item in outcome.value or ():
             name = str(getattr(item, "name", None) or outcome.plugin)
             yield Offering(kind=kind, name=name), item
+
+
+def clashes(hook: str, outcomes: list[Outcome[Any]]) -> Iterator[tuple[Plugin, PluginError]]:
+    """Names that several plugins offer. Detectors add up, so they never clash."""
+    answers = [each for each in outcomes if not each.error and hook != "detectors"]
+    for failure in Offers.gather(hook, answers).failures:
+        yield next(each.source for each in answers if each.plugin == failure.plugin), failure

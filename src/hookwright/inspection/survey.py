@@ -2,35 +2,23 @@
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field
 
 from hookwright.host.discovery import Discovery
-from hookwright.host.errors import PLUGIN_FAULTS, InputError, PluginError, printable, suggest
+from hookwright.host.errors import PLUGIN_FAULTS, InputError, suggest
 from hookwright.host.host import Host
 from hookwright.host.metadata import canonical
-from hookwright.host.offers import Offers
 from hookwright.host.plugin import Plugin
 from hookwright.host.problems import shorten
 from hookwright.host.schema import Data
-from hookwright.inspection.offerings import KIND_OF_HOOK, Offering, offerings
+from hookwright.inspection.faults import Fault
+from hookwright.inspection.offerings import KIND_OF_HOOK, Offering, clashes, offerings
+from hookwright.inspection.quiet import failures_unannounced
 from hookwright.inspection.settings import settings_of, shown
 from hookwright.manager import PluginManager
-
-
-class Fault(Data):
-    place: str = ""
-    cause: str
-    fix: str = ""
-
-    @classmethod
-    def all_in(cls, error: PluginError) -> list[Fault]:
-        found = [cls(place=shorten(p.place), cause=p.cause, fix=p.fix) for p in error.problems]
-        return found or [cls(cause=str(error))]
 
 
 class Entry(Data):
@@ -71,7 +59,7 @@ def survey(host: Host) -> Survey:
         entries = _entries(host, host.plugins)
     off = [
         Entry(name=name, status="off", origin="built-in", builtin=True, hooks=hooks.split())
-        for name, (reference, hooks, _) in host._builtins.items()
+        for name, (reference, hooks, _) in host.builtins.items()
         if all(plugin.candidate.reference != reference for plugin in host.plugins)
     ]
     return Survey(plugins=[*entries, *off], call_order=_call_order(host))
@@ -86,22 +74,6 @@ def details(host: Host, name: str) -> Details:
         [entry] = _entries(host, [plugin])
     order = {hook: names for hook, names in _call_order(host).items() if plugin.name in names}
     return _detailed(entry, plugin, order)
-
-
-@contextmanager
-def failures_unannounced(host: Host) -> Iterator[None]:
-    """Hold back the warning for each plugin that did not start, as the report will name it."""
-
-    def is_news(record: logging.LogRecord) -> bool:
-        failures = (plugin.load_error for plugin in host._roster.plugins)
-        return record.getMessage() not in (printable(str(error)) for error in failures if error)
-
-    logger = logging.getLogger("hookwright")
-    logger.addFilter(is_news)
-    try:
-        yield
-    finally:
-        logger.removeFilter(is_news)
 
 
 def _entries(host: Host, plugins: list[Plugin]) -> list[Entry]:
@@ -147,13 +119,6 @@ def _add_offerings(host: Host, hook: str, entries: dict[Plugin, Entry]) -> None:
             entries[plugin].problems += Fault.all_in(clash)
 
 
-def clashes(hook: str, outcomes: list[Any]) -> Iterator[tuple[Plugin, PluginError]]:
-    """Names that several plugins offer. Detectors add up, so they never clash."""
-    answers = [each for each in outcomes if not each.error and hook != "detectors"]
-    for failure in Offers.gather(hook, answers).failures:
-        yield next(each.source for each in answers if each.plugin == failure.plugin), failure
-
-
 def _add_health(plugin: Plugin, entry: Entry) -> None:
     """The host's counts, and what a plugin with `get_health_status` says of itself."""
     own: Mapping[str, Any] = {}
@@ -177,12 +142,12 @@ def _call_order(host: Host) -> dict[str, list[str]]:
 
 def _switched_off(host: Host, name: str) -> Details:
     """A built-in that is off is imported for its description, but not started."""
-    if canonical(name) not in map(canonical, host._builtins):
-        known = [*(plugin.name for plugin in host.plugins), *host._builtins]
+    if canonical(name) not in map(canonical, host.builtins):
+        known = [*(plugin.name for plugin in host.plugins), *host.builtins]
         raise InputError(f"There is no plugin `{name}`. {suggest(name, known)}")
-    candidate = Discovery(host.plugins_config, host.contract, host._builtins).reference(name)
+    candidate = Discovery(host.plugins_config, host.contract, host.builtins).reference(name)
     assert candidate
-    plugin = host._roster.describe(host._roster.add([candidate]))[0]
+    plugin = host.roster.describe(host.roster.add([candidate]))[0]
     entry = _entry(plugin)
     entry.status, entry.note = "off", f'turn it on with `load = ["{plugin.name}"]` in the config'
     return _detailed(entry, plugin, {})

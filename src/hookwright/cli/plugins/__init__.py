@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ import click
 
 from hookwright.cli.common import Command, emit, exit_code_of, format_option, with_config
 from hookwright.cli.plugins.commands import group_for
+from hookwright.cli.plugins.new import new
 from hookwright.host.errors import printable
 
 if TYPE_CHECKING:
@@ -19,8 +20,13 @@ if TYPE_CHECKING:
     from hookwright.host.host import Host
 
 
-def plugins_command(make_host: Callable[[], Host]) -> click.Group:
-    """A click group with `list`, `info` and `check` for an application's own host."""
+def plugins_command(
+    make_host: Callable[[], Host], *, samples: Mapping[str, Mapping[str, Any]] | None = None
+) -> click.Group:
+    """A click group with `list`, `info` and `check` for an application's own host.
+
+    `samples` gives, by hook, the arguments with which `check` calls it.
+    """
 
     def mounted(body: Command) -> Command:
         @format_option
@@ -36,7 +42,7 @@ def plugins_command(make_host: Callable[[], Host]) -> click.Group:
 
         return run
 
-    return group_for(mounted)
+    return group_for(mounted, samples=samples or {}, picklable=False)
 
 
 def _configured(body: Command) -> Command:
@@ -54,3 +60,5 @@ def _configured(body: Command) -> Command:
 
 
 command = group_for(_configured)
+command.help = "List, inspect, check and create plugins."
+command.add_command(new)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -28,8 +28,11 @@ class Reply(NamedTuple):
         return "\n".join(self.lines)
 
 
-def group_for(hosted: Callable[[Command], Command]) -> click.Group:
-    """`hosted` gives a command its first argument, and prints the `Reply` that it returns."""
+def group_for(hosted: Callable[[Command], Command], **job: Any) -> click.Group:
+    """`hosted` gives a command its first argument, and prints the `Reply` that it returns.
+
+    `job` holds further fields for the `Job` of a check.
+    """
     group = click.Group("plugins", help="List, inspect and check plugins.")
 
     @group.command("list")
@@ -54,6 +57,27 @@ def group_for(hosted: Callable[[Command], Command]) -> click.Group:
         with _closing(make_host()) as host:
             found = details(host, name)
         return Reply(found, info_view(found))
+
+    @group.command()
+    @click.argument("target", required=False)
+    @click.option(
+        "--timeout",
+        type=click.FloatRange(0, 86_400, min_open=True),
+        metavar="SECONDS",
+        help="The deadline for each step. By default, the config's `timeout`.",
+    )
+    @hosted
+    def check(make_host: Callable[[], Host], target: str | None, timeout: float | None) -> Reply:
+        """Try plugins on sample input, in a subprocess. Exits 1 on any problem.
+
+        TARGET is a project folder, a plugin file or a folder of them, a reference such as
+        pkg.mod:Class, or a plugin's name. Without it, everything configured is checked.
+        """
+        from hookwright.cli.plugins.check_view import check_view
+        from hookwright.inspection import checking
+
+        report = checking.check(checking.Job(make_host, target or None, timeout, **job))
+        return Reply(report, check_view(report), Exit.OK if report.passed else Exit.FAILED)
 
     return group
 

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 
 from hookwright.cli.plugins.layout import columns, counted, section, wrapped
+from hookwright.inspection.faults import Fault
 from hookwright.inspection.offerings import Offering
-from hookwright.inspection.survey import Details, Entry, Fault, Survey
+from hookwright.inspection.survey import Details, Entry, Survey
 
 _ENGINES = {"re2": "RE2", "re": "falls back to `re`", "code": "its own code"}
 _SHOWN_ELSEWHERE = {"name", "version", "description", "config_schema", "default_config"}
@@ -48,7 +49,7 @@ def info_view(plugin: Details) -> Iterator[str]:
     yield ""
     yield from columns((key, _plain(value)) for key, value in facts.items() if value)
     yield from section("Settings", _assignments(plugin.settings.items()))
-    yield from section("Contributes", columns(map(_offering, plugin.contributes), "  "))
+    yield from section("Contributes", columns(map(offering_cells, plugin.contributes), "  "))
     places = (
         (hook, f"{names.index(plugin.name) + 1} of {len(names)}")
         for hook, names in plugin.call_order.items()
@@ -59,10 +60,9 @@ def info_view(plugin: Details) -> Iterator[str]:
     yield from section("Problems", fault_lines(plugin.problems, plugin.name))
 
 
-def fault_lines(faults: Iterable[Fault], plugin: str) -> Iterator[str]:
+def fault_lines(faults: Iterable[Fault], plugin: str = "") -> Iterator[str]:
     for fault in faults:
-        who = f"{plugin} ({fault.place})" if fault.place else plugin
-        yield from wrapped(f"{who}: {fault.cause}", "  ", "    ")
+        yield from wrapped(fault.headline(plugin), "  ", "    ")
         if fault.fix:
             yield from wrapped(fault.fix, "    ")
 
@@ -83,7 +83,7 @@ def _hooks(entry: Entry) -> str:
     return ", ".join(f"wraps {hook}" if hook in entry.wraps else hook for hook in entry.hooks)
 
 
-def _offering(offering: Offering) -> tuple[str, ...]:
+def offering_cells(offering: Offering) -> tuple[str, ...]:
     engine = _ENGINES.get(offering.engine or "")
     return offering.kind, offering.name, ", ".join(filter(None, [offering.tag, engine]))
 
