@@ -155,6 +155,14 @@ def test_the_output_appears_only_when_whole(project, data_set):
     assert shares[0] < 0.01 < 0.99 < shares[-1]
 
 
+def test_every_item_is_told_but_only_the_first_are_kept(project):
+    project.write("in.jsonl", '{"text": "kim@example.com"}\n' + "[]\n" * 1200)
+    told = []
+    _, report = run(project.manager(), "in.jsonl", on_item=told.append)
+    assert [item.line for item in told] == list(range(1, 1202))
+    assert (report.withheld, report.total, report.findings) == (told[1:1001], 1201, {"email": 1})
+
+
 def test_nothing_is_written_if_nothing_passed(project, secret):
     project.write("a.txt", secret)
     report = run_files(project.manager(), "a.txt", output="out.txt")

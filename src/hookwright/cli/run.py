@@ -67,6 +67,8 @@ def command(
                 workers=workers,
                 scheduler=scheduler,
                 on_item=reporter.add,
+                # Listed, the redactions in a data set would bury what was withheld.
+                withheld_only=tables and not (check or as_json),
                 on_progress=on_progress,
             )
     except BrokenPipeError:

@@ -39,9 +39,6 @@ class TerminalReport:
         self._explained: set[str] = set()
 
     def add(self, item: Item) -> None:
-        # Redactions in a data set are counted: listed, they would bury what was withheld.
-        if item.report.passed and self._tables and not self._check:
-            return
         if lines := list(self._lines(item)):
             say("\n".join(lines))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from hookwright.host.errors import InputError
 from hookwright.manager import PluginManager
@@ -16,7 +16,7 @@ from hookwright.pipeline.outputs import Joined, Nowhere, Output, open_output
 from hookwright.pipeline.reports import BulkReport, Item, Status, TextReport
 from hookwright.pipeline.sources import Source, find_sources
 from hookwright.pipeline.tables import check_formats, copy_tables
-from hookwright.pipeline.tasks import Checked, Runner, check_texts
+from hookwright.pipeline.tasks import Checked, Runner, check_texts, tallied
 from hookwright.pipeline.text import Pipeline
 
 PathName = str | os.PathLike[str]
@@ -31,13 +31,14 @@ def run_files(
     workers: int = 1,
     scheduler: str | None = None,
     on_item: Callable[[Item], object] | None = None,
+    withheld_only: bool = False,
     on_progress: Callable[[float], object] | None = None,
 ) -> BulkReport:
     """Check each file as one text or, with `field`, that field of each record.
 
     What passes goes to `output`, in order: a file, a folder, a binary stream or nowhere.
-    `on_item` gets the verdict on each file, or on each record that is more than clean, and
-    `on_progress` the share done, from 0 to 1.
+    `on_item` gets the verdict on each file, or on each record that is more than clean; with
+    `withheld_only`, on those that did not pass. `on_progress` gets the share done, from 0 to 1.
     """
     given = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
     if not given:
@@ -54,7 +55,8 @@ def run_files(
             check_formats(sources, sink, target)
             pipeline.require_plugins()  # Or else every record would be reported as incomplete.
         with closing(start_executor(pipeline, workers, scheduler)) as executor:
-            run = _Run(executor, sum(source.size for source in sources), on_item, on_progress)
+            watch = _Watch(on_item, withheld_only, on_progress)
+            run = _Run(executor, sum(source.size for source in sources), watch)
             if field is None:
                 _copy_texts(sources, run, sink)
             else:
@@ -65,29 +67,30 @@ def run_files(
     return run.report
 
 
+class _Watch(NamedTuple):
+    on_item: Callable[[Item], object] | None
+    withheld_only: bool
+    on_progress: Callable[[float], object] | None
+
+
 class _Run:
-    def __init__(
-        self,
-        executor: Executor,
-        size: int,
-        on_item: Callable[[Item], object] | None,
-        on_progress: Callable[[float], object] | None,
-    ) -> None:
+    def __init__(self, executor: Executor, size: int, watch: _Watch) -> None:
         self.report = BulkReport()
-        self._executor, self._size, self._done = executor, size, 0
-        self._on_item, self._on_progress = on_item, on_progress
+        self._executor, self._size, self._watch = executor, size, watch
+        self._done = 0
 
     def __call__(self, tasks: Iterable[Task[Checked]]) -> Iterator[Any]:
-        for checked in in_order(self._executor, tasks):
-            if checked.unlisted:
-                self.report.counts[Status.CLEAN] += checked.unlisted
-            for item in checked.items:
-                self.report.add(item)
-                if self._on_item:
-                    self._on_item(item)
+        on_item, withheld_only, on_progress = self._watch
+        every_item = on_item is not None and not withheld_only
+        counted = (partial(tallied, task, every_item) for task in tasks)
+        for checked, totals in in_order(self._executor, counted):
+            self.report.add(totals)
+            if on_item:
+                for item in checked.items:
+                    on_item(item)
             self._done += checked.size
-            if self._on_progress and self._size:
-                self._on_progress(min(1, self._done / self._size))
+            if on_progress and self._size:
+                on_progress(min(1, self._done / self._size))
             yield checked.output
 
 

@@ -6,6 +6,7 @@ shares one, and waits forever if a worker is killed halfway through an answer.
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import pickle
@@ -130,6 +131,7 @@ def _serve() -> None:
         while True:
             pickle.load(requests)
             _send(refusal, answers)
+    gc.freeze()  # Searching the loaded modules for garbage would slow each batch, and the exit.
     with pipeline.manager, closing(pipeline):
         while True:
             _send(pickle.load(requests)(pipeline), answers)

@@ -87,9 +87,7 @@ class BulkReport:
     def passed(self) -> bool:
         return self.kept == self.total
 
-    def add(self, item: Item) -> None:
-        self.counts[item.report.status] += 1
-        for finding in item.report.findings:
-            self.findings[finding.detector] += 1
-        if not item.report.passed and len(self.withheld) < MAX_KEPT:
-            self.withheld.append(item)
+    def add(self, other: "BulkReport") -> None:
+        self.counts += other.counts
+        self.findings += other.findings
+        self.withheld += other.withheld[: MAX_KEPT - len(self.withheld)]

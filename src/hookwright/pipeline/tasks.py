@@ -1,11 +1,12 @@
 """The work that is sent to executors: each function checks one batch."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from hookwright.contracts.review import CritiqueResult, ValidationResult
 from hookwright.pipeline.executors import Task
-from hookwright.pipeline.reports import Item, Status, TextReport
+from hookwright.pipeline.reports import BulkReport, Item, Status, TextReport
 from hookwright.pipeline.sources import Source
 from hookwright.pipeline.text import Pipeline
 from hookwright.records import Record, Row, Table
@@ -22,6 +23,20 @@ class Checked(NamedTuple):
 
 # Runs tasks, takes note of their verdicts, and yields their outputs in order.
 Runner = Callable[[Iterable[Task[Checked]]], Iterator[Any]]
+
+
+def tallied(
+    task: Task[Checked], every_item: bool, pipeline: Pipeline
+) -> tuple[Checked, BulkReport]:
+    """Count where the work is done, so that items which nobody will read need not travel."""
+    checked = task(pipeline)
+    reports = [item.report for item in checked.items]
+    totals = BulkReport(
+        Counter(report.status for report in reports) + Counter({Status.CLEAN: checked.unlisted}),
+        Counter(finding.detector for report in reports for finding in report.findings),
+        [item for item in checked.items if not item.report.passed],
+    )
+    return checked if every_item else checked._replace(items=totals.withheld), totals
 
 
 def check_texts(texts: Sequence[tuple[Source, str | TextReport]], pipeline: Pipeline) -> Checked:
