@@ -18,7 +18,8 @@ try:
 except ImportError:
     raise InputError("Parquet needs pyarrow: pip install 'hookwright[parquet]'") from None
 
-_ROWS = 32_768
+_MAX_ROWS = 65_536
+_MAX_BYTES = 32 * 2**20
 
 
 def copy_parquet(source: Source, field: str, run: Runner, output: Output) -> None:
@@ -49,7 +50,9 @@ def copy_parquet(source: Source, field: str, run: Runner, output: Output) -> Non
 
 def _batches(source: Source, file: Any, column: int) -> Iterator[tuple[Any, list[Any]]]:
     with _reading(source):
-        for batch in file.iter_batches(_ROWS):
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        widest = max((each.total_byte_size // max(1, each.num_rows) for each in groups), default=0)
+        for batch in file.iter_batches(min(_MAX_ROWS, 1 + _MAX_BYTES // (1 + widest))):
             yield batch, batch.column(column).to_pylist()
 
 
