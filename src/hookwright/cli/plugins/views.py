@@ -31,7 +31,7 @@ def list_view(survey: Survey) -> Iterator[str]:
     order = ((hook, ", ".join(names)) for hook, names in survey.call_order.items())
     yield from section("Call order", columns(order, "  "))
     failed = [each for each in survey.plugins if each.problems]
-    lines = (line for each in failed for line in fault_lines(each.problems, each.name))
+    lines = (line for each in failed for line in _fault_lines(each.problems, each.name))
     yield from section(f"{counted(len(failed), 'plugin')} failed", lines)
 
 
@@ -57,10 +57,10 @@ def info_view(plugin: Details) -> Iterator[str]:
     yield from section("Call order", columns(places, "  "))
     health = (item for item in plugin.health.items() if item[0] not in _HOST_HEALTH)
     yield from section("Health", _assignments(health) if plugin.status == "active" else ())
-    yield from section("Problems", fault_lines(plugin.problems, plugin.name))
+    yield from section("Problems", _fault_lines(plugin.problems, plugin.name))
 
 
-def fault_lines(faults: Iterable[Fault], plugin: str = "") -> Iterator[str]:
+def _fault_lines(faults: Iterable[Fault], plugin: str) -> Iterator[str]:
     for fault in faults:
         yield from wrapped(fault.headline(plugin), "  ", "    ")
         if fault.fix:

@@ -39,7 +39,7 @@ def examine(job: Job, watch: Watch, scratch: Path) -> Report:
     ledger = Ledger(watch, job.timeout or max(host.timeout, _LEAST_SECONDS))
     with failures_unannounced(host):
         report = _Examination(job, host, ledger, project).run()
-    watch.begin(Step("", "waiting for the plugins' threads to end", ledger.seconds))
+    watch.begin(Step("", "exiting, which waits for the plugins' threads,", ledger.seconds))
     return report
 
 
@@ -55,10 +55,14 @@ class _Examination:
     def run(self) -> Report:
         host, ledger = self._host, self._ledger
         subjects = self._subjects()
+        company = self._company(subjects)
         host.roster.refuse_clashes()
         for plugin in subjects:
             self._start(plugin, self._job.settings)
-        self._settle(subjects)
+        reported = [p for p in host.plugins if p in subjects or p in self._visited]
+        for plugin in company:
+            self._start(plugin)
+        self._settle(reported)
         Caller(host, self._job, ledger).call_all([p for p in subjects if p.started])
         if self._project:
             check_entry_points(self._project, host, subjects, ledger, self._report)
@@ -69,7 +73,7 @@ class _Examination:
         for plugin in host.starter.order[::-1]:
             stop = partial(host.starter.stop_all, [plugin])
             ledger.attempt(plugin, "cleaning up", stop)
-        self._report.plugins = [ledger[p] for p in host.plugins if p in ledger.entries]
+        self._report.plugins = [ledger[plugin] for plugin in reported if not plugin.skipped]
         return self._report
 
     def _subjects(self) -> list[Plugin]:
@@ -78,14 +82,21 @@ class _Examination:
         if records is not None:
             return [plugin for record in records for plugin in self._import(record)]
         assert target is not None
-        for record in host.plugins:
-            if not record.builtin:
-                self._import(record)
+        self._import_outsiders()
         if not (named := host.roster.named(target)):
             advice = suggest(target, [plugin.name for plugin in host.plugins])
             raise InputError(f"`{target}` is no folder, file, module or plugin. {advice}")
-        self._ledger.entries = {plugin: self._ledger[plugin] for plugin in named}
         return named
+
+    def _company(self, subjects: list[Plugin]) -> list[Plugin]:
+        """The other plugins, where the target's work would load them: unreported, but watched."""
+        has_model = isinstance(self._host, PluginManager) and self._host.config.model
+        has_policy = any("policy_templates" in (plugin.hooks or ()) for plugin in subjects)
+        return self._import_outsiders() if has_model or has_policy else []
+
+    def _import_outsiders(self) -> list[Plugin]:
+        outsiders = [record for record in self._host.plugins if not record.builtin]
+        return [plugin for record in outsiders for plugin in self._import(record)]
 
     def _import(self, record: Plugin) -> list[Plugin]:
         describe = partial(self._host.roster.describe, [record])
@@ -109,9 +120,10 @@ class _Examination:
 
     def _start(self, plugin: Plugin, settings: dict[str, object] | None = None) -> None:
         """Dependencies go first, each in steps of its own, so that a crash names the right one."""
-        if plugin in self._visited or not plugin.pending:
-            return
+        is_due = plugin.pending and plugin not in self._visited
         self._visited.add(plugin)
+        if not is_due:
+            return
         for record in filter(None, map(self._host.find, plugin.metadata.dependencies)):
             for needed in self._import(record):
                 self._start(needed)
@@ -120,19 +132,21 @@ class _Examination:
         start = partial(self._host.starter.start, plugin, settings)
         plugin.load_error = self._ledger.attempt(plugin, "starting it", start) or plugin.load_error
 
-    def _settle(self, subjects: list[Plugin]) -> None:
-        for plugin in dict.fromkeys([*subjects, *self._ledger.entries]):
+    def _settle(self, plugins: list[Plugin]) -> None:
+        for plugin in plugins:
             self._ledger[plugin].hooks = sorted({each.hook for each in plugin.implementations})
             if plugin.load_error:
                 self._ledger.fail(plugin, plugin.load_error)
             elif plugin.skipped:
-                del self._ledger.entries[plugin]
                 self._report.notes.append(f"Not checked: {plugin.name} ({plugin.skipped}).")
 
     def _check_config(self) -> None:
         """Raises for what the config names and no plugin supplies."""
         self._ledger.watch.begin(Step("", "checking the config", PATIENT_SECONDS))
         self._host.load_plugins()
+        if all(plugin.builtin for plugin in self._host.plugins):
+            advice = "To check a project or a file, give its path."
+            self._report.notes.append(f"No plugin is installed or configured. {advice}")
         is_sound = not any(entry.problems for entry in self._ledger.entries.values())
         if is_sound and isinstance(self._host, PluginManager):
             Guardrail(self._host)

@@ -45,10 +45,11 @@ class Ledger:
         except NotTried as reason:
             self.note(plugin, f"{during} was not tried: {reason}.")
         except (*PLUGIN_FAULTS, asyncio.CancelledError) as error:
-            if not (isinstance(error, PluginError) and error.plugin == plugin.name):
-                error = plugin.report([diagnose(error, during, place=place)])
-            self.fail(plugin, error)
-            return error
+            is_ours = isinstance(error, PluginError) and error.plugin in (None, plugin.name)
+            worded = getattr(error, "problems", ()) if is_ours else ()
+            failure = plugin.report(worded or [diagnose(error, during, place=place)])
+            self.fail(plugin, failure)
+            return failure
         return None
 
     def fail(self, plugin: Plugin, error: PluginError) -> None:

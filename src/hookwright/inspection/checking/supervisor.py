@@ -102,7 +102,7 @@ def _death(step: Step, code: int | None, stacks_file: Path) -> Fault:
     how = f"exit code {code}"
     if code < 0:
         how = f"signal {next((each.name for each in signal.Signals if each == -code), -code)}"
-    fix = "Raise an exception instead. If the crash is beyond mending, list it under `isolate`."
+    fix = "Mend the crash, or raise an exception instead: a plugin must not end its host."
     return Fault(place=place, cause=f"ended the process with {how}.", fix=fix)
 
 
