@@ -7,9 +7,18 @@ from enum import StrEnum
 from os import urandom
 from pathlib import Path
 from time import time_ns
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self, runtime_checkable
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    Protocol,
+    Self,
+    runtime_checkable,
+)
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from hookwright.host.config import ConfigPath, Table
 from hookwright.host.schema import Data
@@ -58,7 +67,7 @@ class ModelCall(Data):
     output_text: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
-    latency_ms: float = 0.0
+    latency_ms: FiniteFloat = 0.0
 
 
 class ToolCall(Data):
@@ -68,7 +77,7 @@ class ToolCall(Data):
     tool_input: Any = None
     tool_output: Any = None
     error: str | None = None
-    latency_ms: float = 0.0
+    latency_ms: FiniteFloat = 0.0
 
 
 class Trace(Data):
@@ -83,7 +92,7 @@ class Trace(Data):
     tool_calls: list[ToolCall] = Field(default_factory=list)
     input_tokens: int = 0
     output_tokens: int = 0
-    latency_ms: float = 0.0
+    latency_ms: FiniteFloat = 0.0
     metadata: dict[str, Any] = Field(default_factory=dict)
     created_at: datetime = Field(default_factory=_now)
 
@@ -230,5 +239,5 @@ class RunStorageProtocol(StorageProtocol, Protocol):
         """Add results, with their traces, by their place in the suite: all of them or none."""
 
     async def load_run(self, run_id: str) -> Run | None: ...
-    async def latest_run(self, suite_name: str) -> Run | None:
-        """The last run of that suite to have finished."""
+    async def list_runs(self, suite_name: str | None = None) -> list[Run]:
+        """Newest first. Their results may be left out."""
