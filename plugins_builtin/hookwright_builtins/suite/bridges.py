@@ -79,4 +79,5 @@ class _Guardrail:
         scan = self._guardrail.guard(trace.output_text)
         if scan.failures:
             raise PluginError(scan.reason)
-        return judgement(self.name, (scan.reason or scan.action) if scan.modified else "")
+        problem = f"The answer would not get through as it is: {scan.reason}."
+        return judgement(self.name, problem if scan.modified else "")

@@ -50,7 +50,7 @@ class TestCase(Data):
 
     __test__: ClassVar[bool] = False  # Or pytest would collect it wherever it is imported.
 
-    name: str = Field(min_length=1)
+    name: str
     input_text: str = ""
     expected_output: str | None = None
     tags: list[str] = Field(default_factory=list)
