@@ -265,7 +265,7 @@ def test_a_project_whose_installed_entry_points_are_stale(project):
     report = checked("a")
     assert report.passed
     assert report.notes == [
-        "The installed acme has other entry points. Run `pip install -e a` again."
+        "The installed acme has other entry points. Run `pip install -e ./a` again."
     ]
 
 

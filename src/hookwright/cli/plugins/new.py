@@ -71,9 +71,8 @@ def new(path: Path, kind: str, as_file: bool) -> None:
     }
     _write(path, files)
     emit("\n".join(["Wrote", *(f"  {file}" for file in files), "Next"]))
-    emit(
-        f"  cd {_quoted(path)}\n  pip install -e '.[test]'\n  pytest\n  hookwright plugins check ."
-    )
+    emit(f"  pytest {_quoted(path)}\n  hookwright plugins check {_quoted(path)}")
+    emit(f"  pip install -e {'' if path.is_absolute() else './'}{_quoted(path)}")
 
 
 def _module_for(name: str, *, is_installed: bool) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 from hookwright.host.description import Description
 from hookwright.host.errors import PLUGIN_FAULTS, closest
@@ -78,7 +79,9 @@ def _unreached(
 
 
 def _installation(project: Project, group: str) -> Iterator[str]:
-    command = f"`pip install -e {shorten(str(project.file.parent))}`"
+    folder = shorten(str(project.file.parent))
+    is_bare = folder != "." and not Path(folder).is_absolute()
+    command = f"`pip install -e {'./' * is_bare}{folder}`"
     if project.installed is None:
         yield f"{project.name} is not installed. To put it to use, run {command}."
     elif any(entry[0].startswith(group) for entry in project.installed ^ project.entries):
