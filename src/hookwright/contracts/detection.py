@@ -28,6 +28,7 @@ class Finding:
     severity: str = "medium"
     action: Action = "redact"
     plugin: str = ""
+    path: tuple[str | int, ...] = ()  # In nested data, the keys and indexes down to the string.
 
 
 class Detector(Protocol):
@@ -44,7 +45,7 @@ class PatternDetector:
     A group named `value` narrows the finding to that part of the match. The value counts only if
     one of the `context` words stands near it and `check(value)` is true. Then
     `refine(text, start, end)`, given the value within its surroundings, yields the spans inside it
-    that are findings. `examples` must hold a finding and `counterexamples` none, or the plugin fails.
+    that are findings. To load, it must find something in all `examples` and no `counterexamples`.
     """
 
     name: str
@@ -101,7 +102,7 @@ def as_detector(value: Any) -> Detector:
         raise ValueError(f"`{value.__name__}` is a class. Did you forget the parentheses?")
     if isinstance(value, tuple | list):
         if len(value) != 3 or not isinstance(value[2], str | re.Pattern):
-            raise ValueError("a detector written as a tuple must be (name, tag, regex)")
+            raise ValueError("a detector written as a tuple must be (name, tag, regex).")
         name, tag, pattern = value
         if isinstance(pattern, str):
             return PatternDetector(name, tag, f"(?i){pattern}")
@@ -110,10 +111,10 @@ def as_detector(value: Any) -> Detector:
     if not callable(detect):
         raise ValueError(
             f"{type(value).__name__} is no detector. Return a PatternDetector, "
-            "a (name, tag, regex) tuple, or an object with `detect(text)`"
+            "a (name, tag, regex) tuple, or an object with `detect(text)`."
         )
     if inspect.iscoroutinefunction(detect):
-        raise ValueError(f"`{type(value).__name__}.detect` is async. Make it a plain method")
+        raise ValueError(f"`{type(value).__name__}.detect` is async. Make it a plain method.")
     detector: Detector = value
     return detector
 
@@ -124,7 +125,7 @@ def _check_detector(value: object) -> None:
         try:
             _check_declaration(detector)
         except ValueError as error:
-            raise ValueError(f"detector `{detector.name}`: {error}") from None
+            raise ValueError(f"detector `{detector.name}`: {error}.") from None
 
 
 def _check_declaration(detector: PatternDetector) -> None:
@@ -164,9 +165,7 @@ class ToolAdapter(Protocol):
 
 def _check_adapter(factory: object) -> None:
     if not callable(factory):
-        raise ValueError("an adapter must be a class, not an instance. Drop the parentheses")
-    if isinstance(factory, type) and not callable(getattr(factory, "wrap_tool", None)):
-        raise ValueError(f"`{factory.__name__}` needs a method `wrap_tool(name, tool, agent_id)`")
+        raise ValueError("an adapter must be a class, not an instance. Drop the parentheses.")
 
 
 DetectorLike = Annotated[object, _check_detector]

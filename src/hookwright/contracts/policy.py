@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationError
 
 from hookwright.contracts.detection import Action
-from hookwright.host.config import ConfigPath
+from hookwright.host.config import ConfigPath, Table
 from hookwright.host.errors import explain
 from hookwright.host.schema import Data
 
@@ -25,7 +25,7 @@ class Condition(Data):
     agents: Names = []
 
 
-class Rule(Data):
+class Rule(Table):
     """What to do when a condition holds. Of the rules that apply, the lowest priority wins."""
 
     name: str = ""
@@ -47,7 +47,7 @@ class PiiProtection(Data):
     types: Names = []
 
 
-class Policy(Data):
+class Policy(Table):
     """A list of rules, and the two sections that are shorthand for more."""
 
     version: str | int | float | None = None
@@ -82,7 +82,7 @@ def as_policy(template: object) -> Policy:
         raise ValueError("; ".join(explain(error, Policy))) from None
 
 
-class GuardrailConfig(Data):
+class GuardrailConfig(Table):
     """The `[guardrail]` table."""
 
     rules: list[Rule] = []
