@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -76,6 +77,8 @@ def group_for(hosted: Callable[[Command], Command], **job: Any) -> click.Group:
         from hookwright.cli.plugins.check_view import check_view
         from hookwright.inspection import checking
 
+        if timeout and math.isnan(timeout):  # It passes any range.
+            raise click.BadParameter("nan is no number of seconds.", param_hint="--timeout")
         report = checking.check(checking.Job(make_host, target or None, timeout, **job))
         return Reply(report, check_view(report), Exit.OK if report.passed else Exit.FAILED)
 

@@ -13,7 +13,7 @@ from hookwright.contracts.policy import as_policy
 from hookwright.contracts.suite import EvalResult, Trace
 from hookwright.guardrail import BlockedError, Guardrail
 from hookwright.guardrail.engine import Engine
-from hookwright.guardrail.reports import BadReport, read_report
+from hookwright.guardrail.reports import read_report
 from hookwright.guardrail.rules import check_rules
 from hookwright.host.errors import ConfigError
 from hookwright.host.problems import Breach
@@ -39,11 +39,7 @@ def _without_argument(item: Any) -> Any:
 def _detector(name: str, detector: Detector, manager: PluginManager) -> None:
     """A declarative one has met its own examples already, in the check of the hook's answer."""
     for text in [*samples.TEXTS.values(), *getattr(detector, "examples", ())]:
-        try:
-            read_report(detector.detect(text), detector, text)
-        except BadReport as error:
-            cause, _, fix = str(error).partition(". ")
-            raise Breach(f"{cause}.", fix and f"{fix}.") from None
+        read_report(detector.detect(text), detector, text)
 
 
 async def _tool_adapter(name: str, factory: Any, manager: PluginManager) -> None:
