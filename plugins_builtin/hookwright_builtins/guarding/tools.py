@@ -25,11 +25,8 @@ class FunctionAdapter:
         """
         if not callable(tool):
             raise TypeError(f"`{name}` is not a function. Wrap it before making a tool of it")
-        code = (
-            tool
-            if inspect.isroutine(tool) or isinstance(tool, functools.partial)
-            else tool.__call__
-        )  # type: ignore[operator]
+        is_function = inspect.isroutine(tool) or isinstance(tool, functools.partial)
+        code = tool if is_function else cast(Any, tool).__call__
         if inspect.isgeneratorfunction(code) or inspect.isasyncgenfunction(code):
             raise TypeError(f"`{name}` is a generator. Put its text through `guardrail.stream`")
         names = _positional_names(tool)

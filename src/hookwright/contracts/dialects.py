@@ -50,6 +50,7 @@ def _category(category: Any, flags: int) -> int:
 @cache
 def _characters(kind: Any, argument: Any, flags: int) -> tuple[str, int, bool]:
     """One character of a pattern: its source, its set, and whether folding loses nothing."""
+    items: list[tuple[Any, Any]]
     if kind is op.ANY:
         items = [(op.NEGATE, None)] + ([] if flags & _S else [(op.LITERAL, ord("\n"))])
     elif kind is op.IN:

@@ -73,6 +73,7 @@ class Matcher:
 
     def matches(self, text: str, folded: bytes, position: int = 0) -> Iterator[Match]:
         """The matches that `re.finditer` would give."""
+        value: int | str
         if self.is_exact(text):
             found, value = self.exact.finditer(folded, position), self._has_value and 1
         else:

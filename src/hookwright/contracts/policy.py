@@ -19,17 +19,17 @@ Names = Annotated[list[str], _OneOrMany]
 class Condition(Data):
     """When a rule applies. Every list that is given must hold a match."""
 
-    data_tags: Names = []
-    types: Names = []
-    tools: Names = []
-    agents: Names = []
+    data_tags: Names = Field(default=[])
+    types: Names = Field(default=[])
+    tools: Names = Field(default=[])
+    agents: Names = Field(default=[])
 
 
 class Rule(Table):
     """What to do when a condition holds. Of the rules that apply, the lowest priority wins."""
 
     name: str = ""
-    boundary: Annotated[list[Boundary], _OneOrMany, Field(min_length=1)] = list(BOUNDARIES)
+    boundary: Annotated[list[Boundary], _OneOrMany] = Field(default=list(BOUNDARIES), min_length=1)
     priority: int = 100
     condition: Condition = Field(default_factory=Condition)
     action: Action
@@ -44,7 +44,7 @@ class SecretDetection(Data):
 class PiiProtection(Data):
     enabled: bool = True
     action: Action = "redact"
-    types: Names = []
+    types: Names = Field(default=[])
 
 
 class Policy(Table):
@@ -52,7 +52,7 @@ class Policy(Table):
 
     version: str | int | float | None = None
     description: str = ""
-    policies: list[Rule] = []
+    policies: list[Rule] = Field(default=[])
     secret_detection: SecretDetection | None = None
     pii_protection: PiiProtection | None = None
 
@@ -85,7 +85,7 @@ def as_policy(template: object) -> Policy:
 class GuardrailConfig(Table):
     """The `[guardrail]` table."""
 
-    rules: list[Rule] = []
+    rules: list[Rule] = Field(default=[])
     allow: Names = Field(default=[], repr=False)
     redaction: Literal["placeholder", "mask", "hash"] = "placeholder"
     hash_key_env: str = "HOOKWRIGHT_HASH_KEY"

@@ -34,6 +34,7 @@ class Pattern(NamedTuple):
     detector: PatternDetector
     matcher: Matcher
     source: Plugin
+    timed: bool
 
 
 class Engine:
@@ -46,6 +47,7 @@ class Engine:
         self.tags: dict[str, set[str]] = {}  # By detector name.
         # Of two findings with one span the first names the placeholder, so built-ins go first.
         for outcome in sorted(outcomes, key=lambda outcome: not outcome.source.builtin):
+            source = outcome.source
             if outcome.error and outcome.blocks:
                 self.failures.append(outcome.error)
             for detector in map(as_detector, outcome.value or ()):
@@ -54,10 +56,10 @@ class Engine:
                     tags.add(str(tag))
                 if type(detector) is PatternDetector:
                     self.patterns.append(
-                        Pattern(detector, matcher(detector.pattern), outcome.source)
+                        Pattern(detector, matcher(detector.pattern), source, not source.builtin)
                     )
                 else:
-                    self.coded.append((detector, name_of(detector), outcome.source))
+                    self.coded.append((detector, name_of(detector), source))
         self._build_prefilter()
 
     def _build_prefilter(self) -> None:
@@ -91,21 +93,26 @@ class Engine:
 
     def find_patterns(self, text: str, evidence: Evidence) -> None:
         folded = fold(text)
-        for pattern in self.candidates(folded):
+        self.confirm_all(self.candidates(folded), text, folded, evidence)
+
+    def confirm_all(
+        self, candidates: list[Pattern], text: str, folded: bytes, evidence: Evidence
+    ) -> None:
+        for pattern in candidates:
             self.confirm(pattern, pattern.matcher.matches(text, folded), text, evidence)
 
     def confirm(
         self, pattern: Pattern, matches: Iterable[Match], text: str, evidence: Evidence
     ) -> None:
-        detector, _, source = pattern
-        started = perf_counter()
+        detector, _, source, timed = pattern
+        started = perf_counter() if timed else 0
         try:
             for match in matches:
                 for start, end in detector.confirm(text, match):
                     evidence.findings.append(_finding(detector, start, end, source.name))
         except PLUGIN_FAULTS as error:
             _blame(source, detector.name, error, evidence)
-        if not source.builtin:
+        if timed:
             _charge(source, started, evidence)
 
     def find_coded(self, text: str, evidence: Evidence) -> None:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from os import PathLike
 from typing import Any, Self
 
+from hookwright.contracts.dialects import fold
 from hookwright.contracts.policy import BOUNDARIES, Boundary
 from hookwright.guardrail.audit import AuditLog
 from hookwright.guardrail.engine import Evidence
@@ -19,6 +20,8 @@ from hookwright.guardrail.stream import Stream
 from hookwright.host.errors import PLUGIN_FAULTS, suggest
 from hookwright.host.plugin import Plugin
 from hookwright.manager import PluginManager
+
+_INPUT, _OUTPUT = Route("input"), Route("output")
 
 
 class Guardrail:
@@ -34,8 +37,7 @@ class Guardrail:
         self._audit = AuditLog(log) if log else None
         self._built: tuple[int, Scanner] | None = None
         self.manager.load_plugins()
-        with self.manager.pinned():
-            self._scanner()
+        self._scanner()
 
     @classmethod
     def from_config(cls, path: str | PathLike[str]) -> Self:
@@ -61,11 +63,11 @@ class Guardrail:
 
     def scan(self, text: str, *, tool: str | None = None, agent: str | None = None) -> ScanResult:
         """Check text on its way in."""
-        return self._check(text, Route("input", tool, agent))
+        return self._check(text, Route("input", tool, agent) if tool or agent else _INPUT)
 
     def guard(self, text: str, *, tool: str | None = None, agent: str | None = None) -> ScanResult:
         """Check text on its way out."""
-        return self._check(text, Route("output", tool, agent))
+        return self._check(text, Route("output", tool, agent) if tool or agent else _OUTPUT)
 
     def scan_data(
         self,
@@ -148,16 +150,25 @@ class Guardrail:
         # Threads that race here build equal scanners, so no lock is needed.
         built, revision = self._built, self.manager.revision
         if built is None or built[0] != revision:
-            built = self._built = revision, Scanner(self.manager)
+            with self.manager.pinned():
+                built = self._built = revision, Scanner(self.manager)
         return built[1]
 
     def _check(self, text: str, route: Route) -> ScanResult:
         if not isinstance(text, str):
             raise TypeError(f"expected str, not {type(text).__name__}. For data, use `scan_data`")
+        scanner, folded = self._scanner(), fold(text)
+        candidates = scanner.engine.candidates(folded)
+        # Most texts end here, with no plugin's code to run and so no plugin to pin.
+        if not candidates and scanner.passes_clean_text and not self._audit:
+            return ScanResult([], "allow", "", [], text)
         with self.manager.pinned():
-            scanner = self._scanner()
+            if (current := self._scanner()) is not scanner:
+                scanner, candidates = current, current.engine.candidates(folded)
             evidence = Evidence([], scanner.failures.copy(), [], {})
-            scanner.find(text, evidence)
+            scanner.engine.confirm_all(candidates, text, folded, evidence)
+            if scanner.engine.coded:
+                scanner.engine.find_coded(text, evidence)
         if evidence.findings:
             evidence.findings = scanner.judge(text, evidence.findings, route)
         action, reason = scanner.decide(evidence, route)

@@ -45,6 +45,9 @@ def first_rule(
     """The rule for a finding or, given no detector, for the crossing itself."""
     for rule in rules:
         when = rule.condition
+        # To approve a call is not to approve whatever secrets it happens to carry.
+        if detector and rule.action == "require_approval" and not (when.types or when.data_tags):
+            continue
         if (
             route.boundary in rule.boundary
             and (not when.tools or route.tool in when.tools)

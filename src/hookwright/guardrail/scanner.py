@@ -52,6 +52,12 @@ class Scanner:
             check_rules(self.rules, self.engine)
         self._allowed = frozenset(manager.config.guardrail.allow)
         self._ruling = lru_cache(maxsize=4096)(partial(ruling, self.rules))
+        stops_all = any(
+            rule.action not in ("allow", "redact")
+            and not (rule.condition.types or rule.condition.data_tags)
+            for rule in self.rules
+        )
+        self.passes_clean_text = not (self.failures or self.engine.coded or stops_all)
 
     @cached_property
     def horizon(self) -> Horizon:
@@ -91,7 +97,7 @@ class Scanner:
         if not evidence.findings:
             return action, reason
         reasons = {reason: None} if reason else {}
-        redacted = {}
+        redacted: dict[str, None] = {}
         for finding in evidence.findings:
             if STRICTNESS[finding.action] > STRICTNESS[action]:
                 action = finding.action

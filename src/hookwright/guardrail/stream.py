@@ -82,7 +82,7 @@ class Stream:
 def _settle(cut: int, found: list[tuple[Pattern, list[Match]]], text: str) -> int:
     """Move the cut before each match that still awaits its surroundings, or that it would split."""
     spans = []
-    for (detector, _, _), matches in found:
+    for (detector, *_), matches in found:
         for start, end, _, value_end in matches:
             spans.append((start, end))
             if (

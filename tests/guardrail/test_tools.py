@@ -1,0 +1,131 @@
+import asyncio
+import inspect
+import json
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import pytest
+from pydantic import BaseModel
+
+from hookwright import BlockedError
+
+MAIL = "kim@example.com"
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+
+
+class Message(BaseModel):
+    content: list[str]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda text: {"to": text, "n": 2, "x": [None, True, 1.5]},
+        lambda text: {text: (text.encode(), {text})},
+        lambda text: [Note(text), Message(content=[text])],
+        lambda text: {"arguments": json.dumps({"body": f"hi\n{text}"})},
+    ],
+)
+def test_structure_is_kept_and_the_original_untouched(guardrail, shape):
+    data = shape(MAIL)
+    result = guardrail.scan_data(data)
+    assert (result.data, data) == (shape("<email>"), shape(MAIL))
+    assert MAIL not in repr(result.findings)
+
+
+def test_keys_are_context_and_numbers_are_scanned(guardrail):
+    result = guardrail.scan_data(
+        {"phoneNumber": ["5550143"], "n": "5550143", "c": 4242424242424242}
+    )
+    assert result.data == {"phoneNumber": ["<phone>"], "n": "5550143", "c": "<credit_card>"}
+    assert [each.path for each in result.findings] == [("phoneNumber", 0), ("c",)]
+
+
+def test_redacted_keys_lose_no_value(guardrail):
+    assert list(guardrail.scan_data({MAIL: 1, "lee@example.com": 2}).data.values()) == [1, 2]
+
+
+def test_a_repeated_json_key_hides_nothing(guardrail):
+    assert MAIL not in guardrail.scan_data(f'{{"a": "{MAIL}", "a": 1}}').data
+
+
+def test_what_cannot_be_made_safe_blocks(guardrail):
+    cycle = []
+    cycle.append(cycle)
+    for data in (cycle, iter([MAIL]), PurePath(MAIL)):
+        result = guardrail.scan_data([data])
+        assert result.blocked and result.data is None
+
+
+def lookup(query: str, limit: int = 2) -> str:
+    """Look a customer up."""
+    return f"{query.upper()} x{limit}: lee@example.com"
+
+
+async def lookup_async(query: str, limit: int = 2) -> str:
+    """Look a customer up."""
+    return lookup(query, limit)
+
+
+@pytest.fixture
+def wrap(guardrail):
+    return lambda tool: guardrail.plugin_adapter("tools").wrap_tool("lookup", tool)
+
+
+def test_arguments_and_results_are_guarded_and_signatures_kept(wrap):
+    assert wrap(lookup)(MAIL, limit=3) == "<EMAIL> x3: <email>"
+    assert asyncio.run(wrap(lookup_async)(query=MAIL)) == "<EMAIL> x2: <email>"
+    assert inspect.signature(wrap(lookup)) == inspect.signature(lookup)
+    assert inspect.iscoroutinefunction(wrap(lookup_async))
+
+
+def test_a_blocked_call_never_reaches_the_tool(wrap, key):
+    calls = []
+    with pytest.raises(BlockedError):
+        wrap(calls.append)(key)
+    assert calls == []
+
+
+def test_approval(build):
+    rule = {"boundary": "action", "action": "require_approval", "condition": {"tools": "lookup"}}
+    adapter = build(policy=[rule]).plugin_adapter("tools")
+    approved = adapter.wrap_tool("lookup", lookup, approve=lambda name, result: True)
+    assert approved(MAIL) == "<EMAIL> x2: <email>"
+    for approve in (None, lambda name, result: "no"):
+        with pytest.raises(BlockedError, match="approval"):
+            adapter.wrap_tool("lookup", lookup, approve=approve)("a")
+
+
+def test_a_langchain_tool(wrap, monkeypatch):
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+    from langchain_core.tools import tool
+
+    guarded = tool(wrap(lookup))
+    assert guarded.args == tool(lookup).args
+    assert guarded.invoke({"query": MAIL}) == "<EMAIL> x2: <email>"
+    assert asyncio.run(tool(wrap(lookup_async)).ainvoke({"query": MAIL})) == "<EMAIL> x2: <email>"
+
+
+def test_a_tool_of_an_mcp_server(wrap, key):
+    from mcp import Client
+    from mcp.server.mcpserver import Context, MCPServer
+
+    async def find(query: str, context: Context) -> str:
+        return lookup(query)
+
+    server = MCPServer("customers")
+    server.tool()(wrap(find))
+
+    async def talk():
+        async with Client(server) as client:
+            listed = await client.list_tools()
+            return listed, [await client.call_tool("find", {"query": q}) for q in (MAIL, key)]
+
+    listed, (redacted, blocked) = asyncio.run(talk())
+    assert list(listed.tools[0].input_schema["properties"]) == ["query"]
+    assert redacted.content[0].text == "<EMAIL> x2: <email>"
+    assert blocked.is_error and key not in str(blocked)
