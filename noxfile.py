@@ -55,7 +55,7 @@ def layers(session):
 @nox.session
 def docs(session):
     """Build the manual into site/."""
-    session.install("mkdocs<2")
+    session.install("mkdocs<2", "pygments", "pymdown-extensions")
     session.run("mkdocs", "build", "--strict", "--quiet", "--config-file", ".ci/mkdocs.yml")
 
 

@@ -95,7 +95,9 @@ def closest(word: str, choices: Iterable[str], cutoff: float = 0.8) -> str | Non
     """The choice of which `word` looks like a misspelling."""
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(word.lower(), list(choices), 1, cutoff)), None)
+    spellings = {choice.lower(): choice for choice in choices}
+    matches = get_close_matches(word.lower(), spellings, 1, cutoff)
+    return spellings[matches[0]] if matches else None
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

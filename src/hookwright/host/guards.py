@@ -15,6 +15,7 @@ from hookwright.host.lifecycle import PluginStatus
 from hookwright.host.outcomes import Call
 from hookwright.host.plugin import Plugin
 from hookwright.host.problems import Breach
+from hookwright.host.returns import REFUSED
 from hookwright.host.specs import Spec
 
 _ACTIVE = PluginStatus.ACTIVE
@@ -64,7 +65,8 @@ class Guard:
             if inspect.iscoroutine(value):
                 value.close()
             fix = "Return what the hook specifies." + " Is `return` missing?" * (value is None)
-            raise Breach(f"returned {complaint}", fix)
+            cause = f"returned{',' * complaint.startswith('at ')} {complaint}"
+            raise Breach(cause, "" if REFUSED in complaint else fix)
 
     def inactive(self) -> Breach:
         cause = f"was not called, as the plugin is {self.lifecycle.status}."

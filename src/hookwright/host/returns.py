@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, is_type
 
 # Gives None for a good value, or else the rest of a sentence that begins "returned".
 Check = Callable[[Any], str | None]
+REFUSED = "a value that is refused:"  # The reason that follows brings its own fix.
 
 
 class _Mismatch(str):
@@ -85,7 +86,7 @@ def _refined(inner: Check, refinements: list[Callable[[Any], object]]) -> Check:
             for refinement in refinements:
                 refinement(value)
         except ValueError as error:
-            return f"a value that is refused: {error}"
+            return f"{REFUSED} {error}" + ("" if str(error).endswith((".", "?")) else ".")
         return None
 
     return check

@@ -24,9 +24,14 @@ class MalformedError(Exception):
 
 
 def matching(field: str, names: Iterable[str]) -> list[str]:
-    """The names that stand for `field`: itself, or else those that differ only in case."""
-    similar = [name for name in names if name.strip().casefold() == field.casefold()]
+    """The names that stand for `field`: itself, or else those that spell it as a heading would."""
+    wanted = _plain(field)
+    similar = [name for name in names if _plain(name) == wanted]
     return [field] if field in similar else similar
+
+
+def _plain(name: str) -> str:
+    return name.strip().casefold().replace(" ", "_").replace("-", "_")
 
 
 def find_column(field: str, names: list[str], file: object) -> int:
