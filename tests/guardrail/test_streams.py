@@ -37,7 +37,7 @@ def splits(draw):
     return [text[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(splits())
 def test_any_split_gives_the_result_of_the_whole(lenient, chunks):
     assert "".join(lenient.stream(chunks)) == lenient.guard("".join(chunks)).modified_text

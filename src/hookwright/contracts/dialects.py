@@ -93,6 +93,8 @@ def _characters(kind: Any, argument: Any, flags: int) -> tuple[str, int, bool]:
 class Rewrite:
     """The pattern as RE2 source that matches the same in ASCII text, if it is `expressible`."""
 
+    _captures = True
+
     def __init__(self, tree: Any) -> None:
         self.expressible = True
         self.foldable = True  # It treats all non-ASCII characters alike, so holds for any text.
@@ -114,7 +116,7 @@ class Rewrite:
         if kind is op.SUBPATTERN:
             group, added, removed, body = argument
             flags = (flags & ~_A if added & _U else flags) & ~removed | added
-            named = group and group == self._state.groupdict.get("value")
+            named = self._captures and group and group == self._state.groupdict.get("value")
             return f"({'' if named else '?:'}{self._sequence(body, flags)})"
         if kind in (op.MAX_REPEAT, op.MIN_REPEAT, op.POSSESSIVE_REPEAT):
             low, high, body = argument
@@ -196,6 +198,8 @@ class Loose(Rewrite):
 
 class Partial(Rewrite):
     """Like `Rewrite`, but a match may also break off at the end of the text."""
+
+    _captures = False  # A group would take RE2 off its fastest engine.
 
     def _step(self, source: str) -> str:
         return rf"(?:{source}|\z)"

@@ -100,9 +100,9 @@ def _fitting_templates(
 
 def _without_rule(traffic: Traffic, rules: list[Rule]) -> Iterator[Advice]:
     counts: Counter[tuple[str, str]] = Counter()
-    for (route, detector, tag, _), count in traffic.sightings.items():
-        rule = first_rule(rules, route, detector, tag)
-        if rule is None:
+    for (route, detector, tag, _, taken), count in traffic.sightings.items():
+        # With no rule, only the list of allowed values lets a finding through.
+        if taken != "allow" and first_rule(rules, route, detector, tag) is None:
             counts[detector, ruling(rules, route, detector, tag)[0]] += count
     for (detector, action), count in counts.most_common():
         message = (

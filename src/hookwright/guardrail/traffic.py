@@ -17,6 +17,7 @@ class Sighting(NamedTuple):
     detector: str
     tag: str
     plugin: str
+    action: str
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Traffic:
         # Read all of it before counting any, so that a damaged entry counts for nothing.
         route = Route(entry["boundary"], entry["tool"], entry["agent"])
         sightings = {
-            Sighting(route, each["detector"], each["tag"], each["plugin"]): int(each["count"])
+            Sighting(route, *(each[key] for key in Sighting._fields[1:])): int(each["count"])
             for each in entry["findings"]
         }
         failed = set(entry["failed"])
