@@ -244,7 +244,7 @@ BOTH = 'a = "acme.rules:First"\nb = "acme.rules:Second"'
         ('project.entry-points."hookwright.detector"', BOTH, "Did you mean `detectors`?"),
         ("project.entry-points.hookwright.detectors", BOTH, "needs quotes"),
         ("project.entry_points.hookwright", BOTH, "Did you mean `project.entry-points`?"),
-        ("project.entry-points.hookwright", 'a = "acme.rules:Frist"', "found no `Frist` there"),
+        ("project.entry-points.hookwright", 'a = "acme.rules:Frist"', "Did you mean `First`?"),
         ("project.entry-points.hookwright", 'a = "acme.rule"', "No module named 'acme.rule'"),
     ],
 )

@@ -116,6 +116,10 @@ async def _answer(guard: Guard, arguments: dict[str, Any]) -> Answer:
             guard.verify(value)
     except PLUGIN_FAULTS as error:
         return None, error, perf_counter() - started
+    except KeyboardInterrupt:
+        if task := asyncio.current_task():  # It ends the whole loop; asyncio need not log it too.
+            task.add_done_callback(asyncio.Task.exception)
+        raise
     return value, None, perf_counter() - started
 
 
