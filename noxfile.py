@@ -56,7 +56,7 @@ def layers(session):
 def docs(session):
     """Build the manual into site/."""
     session.install("mkdocs<2", "pygments", "pymdown-extensions")
-    session.run("mkdocs", "build", "--strict", "--quiet", "--config-file", ".ci/mkdocs.yml")
+    session.run("mkdocs", "build", "--strict", "--config-file", ".ci/mkdocs.yml")
 
 
 @nox.session(python=oldest_and_newest())
