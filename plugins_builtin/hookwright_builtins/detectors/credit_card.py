@@ -2,7 +2,7 @@
 
 from hookwright import PatternDetector, hookimpl
 
-from .labels import Kind, label_before
+from .labels import label_before
 from .shapes import DASHES, SPACES, START, Regex, Spans, digits_of, is_tail
 
 _GAP = f"(?:[{SPACES}{DASHES}.]|  | - )"
@@ -44,15 +44,13 @@ def _is_card(text: str, start: int, end: int) -> bool:
     if not (issued or checked) or digits[0] * len(digits) == digits:
         return False
     joined = is_tail(text, start) or _GOES_ON.compiled.match(text, end)
-    # One in ten ids passes the check by chance, but ids are seldom printed in groups.
-    if issued and checked and not joined and len(digits) < end - start:
-        return True
-    kind, distance = label_before(text, start)
-    if checked and kind in (Kind.CARD, Kind.ANY_CARD) and distance <= 4:
-        return True
-    if not checked:  # One mistyped digit still gives the card away.
-        return kind is Kind.CARD and distance <= 3 and len(digits) <= 16
-    return issued and not joined and not (kind is Kind.REFERENCE and distance == 0)
+    if issued and checked and not joined:
+        # One in ten ids passes the check by chance, but ids are seldom printed in groups.
+        return len(digits) < end - start or label_before(text, start, reach=0)[0] != "reference"
+    if checked:
+        return label_before(text, start, reach=4)[0] in ("card", "any_card")
+    # One mistyped digit still gives the card away.
+    return len(digits) <= 16 and label_before(text, start, reach=3)[0] == "card"
 
 
 def _cards(text: str, start: int, end: int) -> Spans:

@@ -2,7 +2,7 @@
 
 from hookwright import PatternDetector, hookimpl
 
-from .labels import Kind, label_before
+from .labels import label_before
 from .shapes import START, Regex, Spans
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|[01]?\d?\d)"
@@ -22,12 +22,12 @@ _IN_USE = Regex(r"[23][0-9a-f]{3}:|f[cdef][0-9a-f]{2}:|64:ff9b:")
 
 def _is_version(text: str, start: int, end: int) -> bool:
     """Whether four dotted numbers are a version or the number of a section."""
-    kind, distance = label_before(text, start)
-    if kind is Kind.ADDRESS and distance <= 1:
+    kind, distance = label_before(text, start, reach=4)
+    if kind == "address" and distance <= 1:
         return False
     small = text[start + 1] == "."  # As versions mostly begin, and addresses seldom.
     return bool(
-        (kind is Kind.VERSION and distance <= (4 if small else 0))
+        (kind == "version" and distance <= (4 if small else 0))
         or _VERSION_BEFORE.compiled.match(text[max(0, start - 16) : start][::-1])
         or _VERSION_AFTER.compiled.match(text, end)
         or (small and _HEADING.compiled.match(text, text.rfind("\n", 0, start) + 1))

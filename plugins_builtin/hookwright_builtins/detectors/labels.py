@@ -1,42 +1,34 @@
 """Read what the words beside a number say that it is. The nearest telling word decides."""
 
-from enum import Enum, auto
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, get_args
 
 from . import vocabulary
 from .shapes import Regex
 
+# What a word says. Each but the last has its list in `vocabulary`. An Enum costs more to compare.
+Kind = Literal[
+    "phone",
+    "call",
+    "line",
+    "card",
+    "any_card",
+    "ssn",
+    "taxpayer",
+    "account",
+    "address",
+    "version",
+    "reference",
+    "number",
+    "links",
+    "fillers",
+    "unknown",
+]
 
-class Kind(Enum):
-    """What a word says. Each member but the last has its list in `vocabulary`."""
-
-    PHONE = auto()
-    CALL = auto()
-    LINE = auto()
-    CARD = auto()
-    ANY_CARD = auto()
-    SSN = auto()
-    TAXPAYER = auto()
-    ACCOUNT = auto()
-    ADDRESS = auto()
-    VERSION = auto()
-    REFERENCE = auto()
-    NUMBER = auto()
-    LINKS = auto()
-    FILLERS = auto()
-    UNKNOWN = auto()
-
-
-class Label(NamedTuple):
-    kind: Kind
-    # 0 for "Phone no.: ", 1 with only filler words between, and one more for each other word.
-    distance: int
-
-
-_NO_LABEL = Label(Kind.UNKNOWN, 0)
-_REACH, _TABLE_REACH = 80, 400  # Characters, for words and for the columns of a table.
-_KINDS = {word: kind for kind in Kind for word in getattr(vocabulary, kind.name, "").split()}
+_WORDS_REACH = 80  # Characters. A table's columns may be as far back as `refine` is shown.
+_KINDS: dict[str, Kind] = {
+    word: kind for kind in get_args(Kind) for word in getattr(vocabulary, kind.upper(), "").split()
+}
 _BREAKS = frozenset(".!?\n")
 _ASCII_TOKENS = Regex(r"[A-Z]?[a-z]+(?:[A-Z]\b)?|[A-Z]+(?![a-z])|\d+|[#!?\n]|\.(?= [A-Z])")
 _INSERT = Regex(r"(?is)\(([^()]*)\)\s*VALUES\s*(?:\(.*\)\s*,\s*)?\(((?:'[^']*'|[^'()])*)'?$")
@@ -63,7 +55,7 @@ def _column_name(before: str) -> str | None:
 
 def _lead_in(text: str, start: int) -> str:
     """The text that may hold the label of the value at `start`."""
-    before = text[max(0, start - _TABLE_REACH) : start]
+    before = text[:start]
     if "VALUES" in before or "values" in before:
         column = _column_name(before)
         if column is not None:
@@ -72,50 +64,54 @@ def _lead_in(text: str, start: int) -> str:
         above = before.rsplit("\n", 2)[-2]
         if above.count(",") > above.count(", ") or "|" in above or "\t" in above:
             return ""  # The end of a table's row says nothing of the next row's first cell.
-    return before[-_REACH:].replace("\\n", "\n")
+    return before[-_WORDS_REACH:].replace("\\n", "\n")
 
 
-def label_before(text: str, start: int) -> Label:
-    """The label of the value that begins at `start`."""
+def label_before(text: str, start: int, reach: int) -> tuple[Kind, int]:
+    """The label of the value that begins at `start`, and its distance. Reading stops at `reach`.
+
+    The distance is 0 for "Phone no.: ", 1 with only filler words between, and one more for each
+    other word.
+    """
     lead_in = _lead_in(text, start)
     tokens = _ASCII_TOKENS if lead_in.isascii() else _any_tokens()
     words: list[str] = tokens.compiled.findall(lead_in)
     fillers = others = 0
     numbered = False
-    while words and others < 5:
+    while words and fillers + others <= reach:
         written = words.pop()
         word = written.lower()
         kind = _KINDS.get(f"{words[-1].lower()}_{word}") if words else None
         kind = kind or _KINDS.get(word) or _KINDS.get(written)
         if kind is None and word.endswith(("nummer", "nr")):  # Telefonnummer, Rechnungsnr.
-            return Label(_kind_of_compound(word), fillers + others)
-        if kind is Kind.NUMBER:
+            return _kind_of_compound(word), fillers + others
+        if kind == "number":
             numbered = True
-        elif kind is Kind.FILLERS:
+        elif kind == "fillers":
             if numbered and word in ("my", "his", "her", "our", "their"):
-                return Label(Kind.CALL, 1 + others)
+                return "call", 1 + others
             fillers = 1
-        elif kind is Kind.LINKS:
+        elif kind == "links":
             continue
         elif word in _BREAKS or word[0].isdigit():
             if others:  # The label belongs to another sentence, line or value.
                 break
             fillers = 1
-        elif kind is None or (kind is Kind.LINE and (others or fillers)):
+        elif kind is None or (kind == "line" and (others or fillers)):
             if numbered and not others:  # "Badge number": the number of something else.
                 break
             fillers, others = 1, others + 1
         else:
-            return Label(kind, fillers + others)
-    return _NO_LABEL
+            return kind, fillers + others
+    return "unknown", 0
 
 
 def _kind_of_compound(word: str) -> Kind:
     stem = word.removesuffix("nummer").removesuffix("nr")
-    return _KINDS.get(stem) or _KINDS.get(f"{stem}_nummer", Kind.REFERENCE)
+    return _KINDS.get(stem) or _KINDS.get(f"{stem}_nummer", "reference")
 
 
 def kind_after(text: str, end: int) -> Kind:
     """What a closing word says, as in "555 0100 (mobile)"."""
     match = _AFTER.compiled.match(text, end, end + 20)
-    return _KINDS.get((match[1] or match[2]).lower(), Kind.UNKNOWN) if match else Kind.UNKNOWN
+    return _KINDS.get((match[1] or match[2]).lower(), "unknown") if match else "unknown"

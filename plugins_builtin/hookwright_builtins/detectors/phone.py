@@ -4,7 +4,7 @@ from functools import cache
 
 from hookwright import PatternDetector, hookimpl
 
-from .labels import Kind, kind_after, label_before
+from .labels import kind_after, label_before
 from .shapes import DASHES, SPACES, Regex, Spans, digits_of, is_fragment, starts_with_date
 
 _SPACE, _MARK = f"[{SPACES}]", f"[{DASHES}/]"
@@ -55,9 +55,9 @@ _QUANTITY = Regex(
 _COUNT = Regex(r"(?<=[a-z]{4} )(?:\d+|[1-9]\d{0,2}(?: \d{3})+)")
 _SIGNED_AMOUNT = Regex(r"\+ \d+(?:\.\d+)?|\+[\d ]+(?:\.\d\d?| 000 000)")
 _HEAD_OF_CODE = Regex(r"[a-f]+\d")
-# How far a label reaches; see `Label.distance`.
-_REACH = {Kind.PHONE: 5, Kind.CALL: 4, Kind.LINE: 0}
-_OTHER_KINDS = (Kind.REFERENCE, Kind.ACCOUNT, Kind.SSN, Kind.TAXPAYER, Kind.CARD, Kind.VERSION)
+# How far a label reaches; see `label_before`.
+_REACH = {"phone": 5, "call": 4, "line": 0}
+_OTHER_KINDS = ("reference", "account", "ssn", "taxpayer", "card", "version")
 
 
 @cache
@@ -115,19 +115,20 @@ def _end_of_international(text: str, start: int, end: int) -> int | None:
 
 def _is_national(text: str, start: int, end: int, value: str) -> bool:
     """`value` is the text from `start` to `end`, less its extension."""
-    shaped = _NORTH_AMERICAN.compiled.fullmatch(value)
-    if not shaped and (starts_with_date(value) or _QUANTITY.compiled.fullmatch(value)):
-        return False
     digits = digits_of(value)
     if len(digits) < 7:
         return False
-    kind, distance = label_before(text, start)
-    if kind is Kind.PHONE and distance == 0:
+    shaped = _NORTH_AMERICAN.compiled.fullmatch(value)
+    if not shaped and (starts_with_date(value) or _QUANTITY.compiled.fullmatch(value)):
+        return False
+    # Only the nearest label can speak against so plain a shape.
+    kind, distance = label_before(text, start, reach=0 if shaped else _REACH["phone"])
+    if kind == "phone" and distance == 0:
         # Up to 30 digits, since it may be a list of two.
         return len(digits) <= 30 and not _HEAD_OF_CODE.compiled.match(text, end)
     if len(digits) > 15 or (distance == 0 and kind in _OTHER_KINDS and "(" not in value):
         return False
-    if kind_after(text, end) in (Kind.PHONE, Kind.LINE):
+    if kind_after(text, end) in ("phone", "line"):
         return True
     if is_fragment(text, start, end):
         return False

@@ -3,7 +3,7 @@
 from hookwright import PatternDetector, hookimpl
 
 from .labelled import NUMBER, after_label, is_identifier
-from .labels import Kind, label_before
+from .labels import label_before
 from .shapes import DASHES, SPACES, START, Regex, Spans, is_fragment
 
 _GAP = f"[{DASHES}{SPACES}.]"
@@ -25,16 +25,14 @@ _OTHER_COUNTRIES = after_label(
 
 
 def _us_number(text: str, start: int, end: int) -> Spans:
-    kind, distance = label_before(text, start)
-    if kind is Kind.SSN and distance <= 4:
-        if not text.startswith("000", start):
-            yield start, end
-    elif (
+    if (
         _ISSUED.compiled.fullmatch(text, start, end)
-        and not (distance == 0 and kind in (Kind.REFERENCE, Kind.ACCOUNT, Kind.PHONE))
         and not is_fragment(text, start, end)
         and not _MORE_DIGITS.compiled.match(text, start)
     ):
+        if label_before(text, start, reach=0)[0] not in ("reference", "account", "phone"):
+            yield start, end
+    elif label_before(text, start, reach=4)[0] == "ssn" and not text.startswith("000", start):
         yield start, end
 
 

@@ -45,9 +45,11 @@ class Engine:
         self.coded: list[tuple[Detector, str, Plugin]] = []
         self.failures: list[PluginError] = []
         self.tags: dict[str, set[str]] = {}  # By detector name.
+        self.needs_pin = False  # Built-ins in this process hold nothing that a reload cleans up.
         # Of two findings with one span the first names the placeholder, so built-ins go first.
         for outcome in sorted(outcomes, key=lambda outcome: not outcome.source.builtin):
             source = outcome.source
+            self.needs_pin |= source.isolated or not source.builtin
             if outcome.error and outcome.blocks:
                 self.failures.append(outcome.error)
             for detector in map(as_detector, outcome.value or ()):
@@ -87,9 +89,12 @@ class Engine:
             return self.patterns
         if len(hits) == 1:
             return []
-        always, needs, patterns = self._always, self._needs, self.patterns
         hits.sort()
-        return [patterns[i] for i in hits if i < always and (needs[i] in hits or not whole)]
+        candidates = []
+        for index in hits:
+            if index < self._always and (self._needs[index] in hits or not whole):
+                candidates.append(self.patterns[index])
+        return candidates
 
     def find_patterns(self, text: str, evidence: Evidence) -> None:
         folded = fold(text)
@@ -105,13 +110,16 @@ class Engine:
         self, pattern: Pattern, matches: Iterable[Match], text: str, evidence: Evidence
     ) -> None:
         detector, _, source, timed = pattern
+        name, tag, severity = detector.name, detector.tag, detector.severity
         started = perf_counter() if timed else 0
         try:
             for match in matches:
                 for start, end in detector.confirm(text, match):
-                    evidence.findings.append(_finding(detector, start, end, source.name))
+                    evidence.findings.append(
+                        Finding(name, start, end, tag, severity, "redact", source.name)
+                    )
         except PLUGIN_FAULTS as error:
-            _blame(source, detector.name, error, evidence)
+            _blame(source, name, error, evidence)
         if timed:
             _charge(source, started, evidence)
 
@@ -127,10 +135,6 @@ class Engine:
                     finding.plugin = source.name
                 evidence.findings += findings
             _charge(source, started, evidence)
-
-
-def _finding(detector: PatternDetector, start: int, end: int, plugin: str) -> Finding:
-    return Finding(detector.name, start, end, detector.tag, detector.severity, "redact", plugin)
 
 
 def _charge(source: Plugin, started: float, evidence: Evidence) -> None:

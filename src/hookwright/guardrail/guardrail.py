@@ -10,7 +10,6 @@ from typing import Any, Self
 from hookwright.contracts.dialects import fold
 from hookwright.contracts.policy import BOUNDARIES, Boundary
 from hookwright.guardrail.audit import AuditLog
-from hookwright.guardrail.engine import Evidence
 from hookwright.guardrail.nested import Unscannable, Walk
 from hookwright.guardrail.redaction import redact
 from hookwright.guardrail.results import DataResult, ScanResult
@@ -162,13 +161,13 @@ class Guardrail:
         # Most texts end here, with no plugin's code to run and so no plugin to pin.
         if not candidates and scanner.passes_clean_text and not self._audit:
             return ScanResult([], "allow", "", [], text)
-        with self.manager.pinned():
-            if (current := self._scanner()) is not scanner:
-                scanner, candidates = current, current.engine.candidates(folded)
-            evidence = Evidence([], scanner.failures.copy(), [], {})
-            scanner.engine.confirm_all(candidates, text, folded, evidence)
-            if scanner.engine.coded:
-                scanner.engine.find_coded(text, evidence)
+        if scanner.engine.needs_pin:
+            with self.manager.pinned():
+                if (current := self._scanner()) is not scanner:
+                    scanner, candidates = current, current.engine.candidates(folded)
+                evidence = scanner.examine(candidates, text, folded)
+        else:
+            evidence = scanner.examine(candidates, text, folded)
         if evidence.findings:
             evidence.findings = scanner.judge(text, evidence.findings, route)
         action, reason = scanner.decide(evidence, route)

@@ -1,7 +1,7 @@
 """Replaces findings in a text."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from hookwright.contracts.detection import Finding
 from hookwright.contracts.policy import GuardrailConfig
@@ -42,28 +42,20 @@ _LETTERS = str.maketrans("0123456789", "ghijklmnop")
 def redact(text: str, findings: Iterable[Finding], style: Style) -> str:
     """The text without the findings that are not allowed. They must be sorted by start."""
     pieces: list[str] = []
-    position = 0
-    for start, end, name in _merged(findings):
-        pieces += text[position:start], style(name, text[start:end])
-        position = end
-    pieces.append(text[position:])
-    return "".join(pieces)
-
-
-def _merged(findings: Iterable[Finding]) -> Iterator[tuple[int, int, str]]:
-    """Overlapping findings make one span, named after the longest."""
-    start = end = longest = 0
+    start = end = longest = 0  # Overlapping findings make one span, named after the longest.
     name = ""
     for finding in findings:
         if finding.action == "allow":
             continue
         if finding.start >= end:
             if end:
-                yield start, end, name
+                pieces.append(style(name, text[start:end]))
+            pieces.append(text[end : finding.start])
             start, longest = finding.start, 0
         if finding.end > end:
             end = finding.end
         if finding.end - finding.start > longest:
             longest, name = finding.end - finding.start, finding.detector
     if end:
-        yield start, end, name
+        pieces += style(name, text[start:end]), text[end:]
+    return "".join(pieces) if end else text

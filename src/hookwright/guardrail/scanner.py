@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hookwright.contracts.detection import Action, Finding
 from hookwright.contracts.policy import Rule
-from hookwright.guardrail.engine import Engine, Evidence
+from hookwright.guardrail.engine import Engine, Evidence, Pattern
 from hookwright.guardrail.horizon import Horizon
 from hookwright.guardrail.redaction import choose_style
 from hookwright.guardrail.rules import Route, check_rules, chosen_rules, first_rule, is_under
@@ -62,6 +62,14 @@ class Scanner:
     @cached_property
     def horizon(self) -> Horizon:
         return Horizon([pattern.matcher for pattern in self.engine.patterns])
+
+    def examine(self, candidates: list[Pattern], text: str, folded: bytes) -> Evidence:
+        """What the candidates, and the detectors written as code, report of a whole text."""
+        evidence = Evidence([], self.failures.copy(), [], {})
+        self.engine.confirm_all(candidates, text, folded, evidence)
+        if self.engine.coded:
+            self.engine.find_coded(text, evidence)
+        return evidence
 
     def find(self, text: str, evidence: Evidence) -> None:
         """Put the text's findings in place of the evidence's."""
