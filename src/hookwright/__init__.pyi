@@ -92,3 +92,5 @@ from .tagging import tag as tag
 
 __version__: str
 from .cli.plugins import plugins_command as plugins_command
+from .styles.interface import Critic as Critic
+from .styles.interface import Validator as Validator

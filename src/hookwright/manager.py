@@ -17,9 +17,9 @@ from hookwright.contracts.suite import (
     StorageProtocol,
 )
 from hookwright.host.config import parse_config
-from hookwright.host.errors import PLUGIN_FAULTS, ConfigError, PluginCleanupError, PluginError
+from hookwright.host.errors import PLUGIN_FAULTS, ConfigError, PluginError
 from hookwright.host.host import Host
-from hookwright.host.problems import Breach, diagnose, report
+from hookwright.host.plugin import Plugin
 from hookwright.styles import Styles
 
 
@@ -35,7 +35,7 @@ class PluginManager(Host):
     ) -> None:
         self.config = parse_config(Config, config)
         self._model: Model | None = None
-        self._owns_model = False
+        self._provider: Plugin | None = None  # Of a model that was not assigned.
         catalogue = import_module("hookwright_builtins").BUILTINS if builtins else {}
         super().__init__("hookwright", hookspecs, self.config.plugins, builtins=catalogue)
 
@@ -49,16 +49,15 @@ class PluginManager(Host):
     @property
     def model(self) -> Model | None:
         """The model that the config's `[model]` table describes, or one that was assigned."""
-        if self._model is None and self.config.model is not None:
+        if self.config.model is not None and self._lacks_model():
             with self._changing():
-                self._model = self._model or self._open_model(self.config.model.provider)
-                self._owns_model = True
+                if self._lacks_model():
+                    self._open_model(self.config.model.provider)
         return self._model
 
     @model.setter
     def model(self, model: Model | None) -> None:
-        self._close_model()
-        self._model = model
+        self._model, self._provider = model, None
 
     def get_evaluators(self) -> list[EvaluatorProtocol]:
         return self.offers("evaluators").all()
@@ -73,13 +72,11 @@ class PluginManager(Host):
     def get_storage_backends(self) -> list[StorageProtocol]:
         return self.offers("storage_backends").all()
 
-    def close(self) -> None:
-        try:
-            self._close_model()  # First, as it may live in a plugin's worker.
-        finally:
-            super().close()
+    def _lacks_model(self) -> bool:
+        is_replaced = self._provider is not None and self._provider not in self.roster.plugins
+        return self._model is None or is_replaced
 
-    def _open_model(self, provider_name: str) -> Model:
+    def _open_model(self, provider_name: str) -> None:
         provider, source = self.offers("models").pick(provider_name)
         try:
             model: Model = provider(self.config.model)
@@ -92,14 +89,5 @@ class PluginManager(Host):
             raise PluginError(
                 f"{source.name}: `{provider_name}` gave {kind}. It must give a Model."
             )
-        return model
-
-    def _close_model(self) -> None:
-        if self._model is not None and self._owns_model:
-            self._owns_model = False
-            try:
-                self._model.close()
-            except Breach:
-                pass  # Its worker has died, and took the model with it.
-            except PLUGIN_FAULTS as error:
-                raise report("model", [diagnose(error, "`close`", PluginCleanupError)]) from error
+        source.finalizers.append(model.close)
+        self._model, self._provider = model, source

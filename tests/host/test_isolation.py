@@ -202,7 +202,8 @@ def test_no_worker_outlives_a_killed_host(project):
 @pytest.mark.parametrize("isolate", [[], ["subject"], ["tidy"]], ids=str)
 def test_ctrl_c_ends_the_command_and_runs_cleanups(project, wait, isolate):
     body = f"open('calls', 'w').write(str(os.getpid()))\n{wait}\nreturn {PASS}"
-    project.write("plugins/subject.py", hook(body))
+    unload = "def on_unload(): print('unloaded', file=sys.stderr)"
+    project.write("plugins/subject.py", hook(body) + unload)
     tidy = "def _on_cleanup(self): print('tidied', file=sys.stderr)"
     project.write("plugins/tidy.py", validator(tidy, "tidy"))
     project.write(
@@ -213,4 +214,19 @@ def test_ctrl_c_ends_the_command_and_runs_cleanups(project, wait, isolate):
         worker_of_last_call(project)
         host.send_signal(signal.SIGINT)
         stdout, stderr = host.communicate(timeout=30)
-    assert (host.returncode, stdout, stderr.splitlines()) == (130, "", ["tidied", "interrupted"])
+    assert (host.returncode, stdout, stderr) == (130, "", "unloaded\ntidied\ninterrupted\n")
+
+
+def test_ctrl_c_in_a_sync_call_leaves_the_worker_in_order(project, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    interrupt = "open('calls', 'w'); os.kill(os.getppid(), 2); time.sleep(600)"
+    body = f"if not os.path.exists('calls'): {interrupt}"
+    project.write(
+        "plugins/subject.py", hook(f"{body}\nreturn {{str(os.getpid()): dict}}", "def adapters()")
+    )
+    manager = project.manager(f"{ISOLATED}max_restarts = 0")
+    workers = {child.pid for child in psutil.Process().children()}
+    with pytest.raises(KeyboardInterrupt):
+        manager.hook.adapters()
+    assert int(*manager.hook.adapters()[0]) in workers

@@ -101,3 +101,27 @@ def test_threads_that_race_for_a_lazy_plugin_all_get_it_and_it_loads_once(projec
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(call, range(8))) == [True] * 8
     assert (project.root / "imports").read_text() == "x"
+
+
+@pytest.mark.parametrize("isolate", [[], ["provider"]], ids=["in process", "isolated"])
+def test_the_model_follows_its_provider(project, isolate):
+    provider = """
+        from hookwright import Model, Response, hookimpl
+
+        class Fixed(Model):
+            async def complete(self, prompt, request): return Response("{0}")
+            def close(self): open("closed", "a").write("{0}")
+
+        @hookimpl
+        def models(): return dict(fixed=Fixed)
+    """
+    project.write("plugins/provider.py", provider.format("old"))
+    manager = project.manager(f"{FILES}isolate = {isolate}\n[model]\nprovider = 'fixed'")
+    old = manager.model
+    project.write("plugins/provider.py", provider.format("new"))
+    with manager.pinned():
+        manager.reload("provider")
+        answers = [asyncio.run(each.generate(["?"]))[0].text for each in (old, manager.model)]
+        assert (answers, (project.root / "closed").exists()) == (["old", "new"], False)
+    manager.close()
+    assert (project.root / "closed").read_text() == "oldnew"

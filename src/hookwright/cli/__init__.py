@@ -62,6 +62,8 @@ def main() -> None:
     # With the default handler, asyncio defers the first Ctrl-C until a blocking plugin returns.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, _interrupt)  # Unless `nohup` has turned it off.
     hookwright(prog_name="hookwright", args=sys.argv[1:])
 
 

@@ -39,9 +39,26 @@ def exit_code_of(command: Callable[[], int | None]) -> int:
     except KeyboardInterrupt as interrupt:
         say("interrupted")
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
-    except BrokenPipeError:  # The reader has seen enough. Spare it a complaint at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), results().fileno())
+    except BrokenPipeError:  # The reader has seen enough.
+        _drop_unwritten()
         return 141
+    except OSError as error:  # Such as a full disk.
+        _drop_unwritten()
+        say(f"error: {error}")
+        return Exit.USAGE
+    except (click.ClickException, click.Abort, click.exceptions.Exit):
+        raise
+    except BaseException as error:  # Such as `sys.exit()` in a task that a plugin started.
+        from traceback import format_tb
+
+        # Exit code 0 or 1 would read as a verdict. The message is left out, as it may quote text.
+        say(f"{''.join(format_tb(error.__traceback__))}error: stopped by {type(error).__name__}.")
+        return Exit.INCOMPLETE
+
+
+def _drop_unwritten() -> None:
+    """Or else Python would try again at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), results().fileno())
 
 
 def format_option(command: Command) -> Command:
@@ -76,7 +93,9 @@ def with_manager(command: Command) -> Command:
     def managed(config: Any, *args: Any, **options: Any) -> Any:
         from hookwright.manager import PluginManager
 
+        here = Path.cwd()
         with PluginManager(config) as manager:
+            os.chdir(here)  # A plugin may have moved, and the arguments are relative to here.
             return command(manager, *args, **options)
 
     return with_config(managed)
@@ -94,6 +113,13 @@ def results() -> BinaryIO:
 
 def emit(text: str) -> None:
     results().write(f"{printable(text)}\n".encode())
+    results().flush()
+
+
+def emit_verbatim(text: str) -> None:
+    """Byte for byte to a file or pipe. Only a terminal has control characters spelled out."""
+    shown = printable(text.replace("\r\n", "\n")) if results().isatty() else text
+    results().write(shown.encode(errors="backslashreplace"))
     results().flush()
 
 

@@ -24,6 +24,7 @@ class Candidate:
     renamed: bool = False  # The user chose the name, so it beats the plugin's own.
     may_be_empty: bool = False  # A pattern matched it, and it may be only a helper.
     aliases: set[str] = field(default_factory=set)
+    neighbours: frozenset[str] = frozenset()  # All the files that were found along with it.
     distribution: Distribution | None = None
     problem: Problem | None = None
 

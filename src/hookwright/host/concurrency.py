@@ -14,10 +14,8 @@ from hookwright.host.errors import PLUGIN_FAULTS
 from hookwright.host.guards import Guard
 from hookwright.host.lifecycle import PluginStatus
 from hookwright.host.outcomes import Call
-from hookwright.host.problems import Breach, overdue
+from hookwright.host.problems import GRACE_SECONDS, Breach, overdue
 from hookwright.host.wrappers import Wrapping
-
-GRACE_SECONDS = 1.0  # How long a cancelled plugin may take to unwind.
 
 # A value or an exception, and the seconds that it took.
 Answer = tuple[Any, BaseException | None, float]
@@ -94,6 +92,8 @@ async def _together(guards: list[Guard], call: Call, timeout: float) -> list[Any
             guard.fail(call, Breach("was cancelled from within.", "Catch CancelledError."), started)
         else:
             value, error, seconds = task.result()
+            if error is None and seconds > timeout and not guard.plugin.isolated:
+                error = overdue(timeout)  # It blocked the loop, so nothing could cancel it.
             if error is not None:
                 guard.fail(call, error, perf_counter() - seconds)
                 continue

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
+from hookwright.host import members
 from hookwright.host.description import Description, Implementation
-from hookwright.host.errors import PLUGIN_FAULTS, PluginDiscoveryError, closest, quoted
-from hookwright.host.problems import Problem, defined_at, diagnose
+from hookwright.host.errors import PLUGIN_FAULTS, PluginDiscoveryError, quoted
+from hookwright.host.problems import Problem, diagnose
 from hookwright.host.specs import Spec, marked, read_specs
 
 
@@ -34,27 +35,40 @@ class Contract:
         self.packages |= {spec.function.__module__.partition(".")[0] for spec in specs.values()}
         return specs
 
-    def describe(self, target: object, name: str) -> list[Description]:
-        """The plugins in a module, class or instance. Faults become problems; none is raised."""
+    def describe(
+        self, target: object, name: str, other_files: Collection[str] = ()
+    ) -> list[Description]:
+        """The plugins in a module, class or instance. Faults become problems; none is raised.
+
+        What a module imports from `other_files` is left to those, which are loaded by themselves.
+        """
         if not isinstance(target, ModuleType):
             return [self._describe_one(target, name)]
         whole = self._describe_one(target, name)
+        whole.implementations = [
+            each
+            for each in whole.implementations
+            if (file := each.place.rpartition(":")[0]) == whole.file or file not in other_files
+        ]
         if whole.implementations and not self.strict:
             return [whole]  # As in pluggy, its classes are its own business.
-        classes = list(self._classes_in(target))
-        if not (classes or whole.implementations):
-            whole.problems += self._unmarked(target)
-        elif not whole.implementations and whole.names_itself:
+        inner, imported = members.plugin_members(target, self.is_plugin_class, other_files)
+        if hasattr(target, "__path__") or not (inner or whole.implementations):
+            inner |= imported
+        if inner and whole.names_itself and not whole.implementations:
             whole.problems.clear()  # The module's `metadata` is there for its class.
-        is_plugin = whole.implementations or whole.problems or (whole.names_itself and not classes)
+        elif (whole.implementations or not inner) and target.__name__.rpartition(".")[2][0] != "_":
+            whole.problems += self._forgotten_markers(target, whole)
+        is_plugin = whole.implementations or whole.problems or (whole.names_itself and not inner)
         found = [whole] if is_plugin else []
-        alone = len(classes) == 1 and not found
+        alone = len(inner) == 1 and not found
         return found + [
-            self._describe_one(cls, name if alone else f"{name}.{cls.__name__}") for cls in classes
+            self._describe_one(member, name if alone else f"{name}.{attribute}")
+            for attribute, member in inner.items()
         ]
 
     def is_plugin_class(self, cls: type) -> bool:
-        return any(marked(cls, f"{self.project}_impl"))
+        return any(self._marked_names(cls.__mro__[:-1]))
 
     def convert(self, target: Any, name: str) -> Description:
         instance = target() if isinstance(target, type) else target
@@ -70,52 +84,38 @@ class Contract:
 
     def _describe_one(self, target: Any, name: str) -> Description:
         if isinstance(target, type) and inspect.isabstract(target):
-            description = Description.bare(None, name, *_unimplemented(target))
+            description = Description.bare(None, name, *members.unimplemented(target))
         else:
             try:
                 description = self.convert(target, name)
+                if self.strict and not isinstance(target, ModuleType):
+                    description.problems += self._lost_markers(description)
             except PLUGIN_FAULTS as error:
                 problem = diagnose(error, "creating the plugin", PluginDiscoveryError)
                 description = Description.bare(None, name, problem)
-        if isinstance(target, type | ModuleType):
-            description.file = getattr(inspect.getmodule(target), "__file__", None) or ""
-            description.qualname = getattr(target, "__qualname__", "")
+        is_definition = isinstance(target, type | ModuleType)
+        description.file = members.file_of(target if is_definition else type(target))
+        if not isinstance(target, ModuleType):
+            qualname = getattr(target, "__qualname__", "")
+            is_findable = getattr(inspect.getmodule(target), qualname, None) is target
+            description.qualname = qualname if is_findable else f"<{id(target)}>"
         return description
 
-    def _classes_in(self, module: ModuleType) -> Iterator[type]:
-        """Those defined there or, for a package, inside it. Imported base classes stay out."""
-        is_package = hasattr(module, "__path__") and not hasattr(module, "__plugin_folder__")
-        classes = (each for each in vars(module).values() if isinstance(each, type))
-        for cls in dict.fromkeys(classes):
-            inside = is_package and cls.__module__.startswith(f"{module.__name__}.")
-            is_base = inspect.isabstract(cls) and bool(cls.__subclasses__())
-            is_own = (cls.__module__ == module.__name__ or inside) and cls.__name__[0] != "_"
-            if is_own and not is_base and self.is_plugin_class(cls):
-                yield cls
+    def _marked_names(self, owners: Iterable[object]) -> set[str]:
+        return {name for each in owners for name, *_ in marked(each, f"{self.project}_impl")}
 
-    def _unmarked(self, module: ModuleType) -> list[Problem]:
-        """A function with a hook's exact signature was meant as one, so its file is no helper."""
-        if module.__name__.rpartition(".")[2].startswith("_"):
-            return []
-        classes = [each for each in vars(module).values() if isinstance(each, type)]
+    def _forgotten_markers(self, module: ModuleType, whole: Description) -> Iterator[Problem]:
+        bound = {each.hook for each in whole.implementations} | self._marked_names([module])
+        yield from members.unmarked(module, self.specs, bound)
+        for cls in vars(module).values() if not bound else ():
+            if isinstance(cls, type) and cls.__module__ == module.__name__:
+                yield from members.unmarked(cls, self.specs, ())
+
+    def _lost_markers(self, description: Description) -> list[Problem]:
+        instance = description.instance
+        bound = {each.hook for each in description.implementations} | self._marked_names([instance])
+        lost = self._marked_names(type(instance).__mro__[1:-1]) - bound
         return [
-            Problem(
-                f"`{name}` looks like a hook, but is not marked as one.",
-                f"Decorate it with {self.project}'s `@hookimpl`. "
-                "If the file is only a helper, begin its name with `_`.",
-                defined_at(function),
-            )
-            for owner in [module, *(cls for cls in classes if cls.__module__ == module.__name__)]
-            for name, spec in self.specs.items()
-            if inspect.isfunction(function := vars(owner).get(name))
-            and (owner is module or spec.parameters)
-            and inspect.signature(function).parameters.keys() - {"self"} == set(spec.parameters)
+            *members.overridden(instance, sorted(lost)),
+            *members.unmarked(instance, self.specs, bound | lost),
         ]
-
-
-def _unimplemented(cls: Any) -> Iterator[Problem]:
-    for name in sorted(cls.__abstractmethods__):
-        near = closest(name, vars(cls).keys() - {name})
-        fix = f"It has `{near}`. Did you mean `{name}`?" if near else f"Define `{name}`."
-        place = defined_at(vars(cls)[near]) if near else ""
-        yield Problem(f"class `{cls.__name__}` does not implement `{name}`.", fix, place)

@@ -145,12 +145,13 @@ class HostCore:
         """
         with self._changing():
             record = self.roster.admit(plugin, name)
+            record.settings = settings
             if any(not self.roster.named(each) for each in record.metadata.dependencies):
                 self.load_plugins()
             self.roster.plugins = [record, *self.roster.plugins]
             try:
                 if start:
-                    self.starter.start(record, settings)
+                    self.starter.start(record)
                 else:
                     self.starter.require_dependencies(record)
                 if record.load_error:

@@ -41,6 +41,10 @@ class Discovery:
             if config.auto_discover:
                 outside += self.entry_points(self.contract.project)
         named = [found for text in config.load if (found := self.reference(text, outside))]
+        files = Counter(each.module for each in named if each.path and not each.renamed)
+        for each in named:
+            if files[each.module] > 1 and each.attribute and not each.renamed:
+                each.name += f".{each.attribute}"
         # Settings for a built-in that is not loaded would otherwise be a check that never runs.
         wanted = {canonical(name) for name in config.settings}
         wanted -= {canonical(each.name) for each in (*named, *outside)}
@@ -66,8 +70,9 @@ class Discovery:
         for message in empty:
             (self.faults.append if len(empty) == len(matches) else warn)(message)
         paths = list(dict.fromkeys(path.resolve() for each in matches.values() for path in each))
+        neighbours = frozenset(map(str, paths))
         return [
-            Candidate(name, "file", str(path), may_be_empty=True)
+            Candidate(name, "file", str(path), may_be_empty=True, neighbours=neighbours)
             for path, name in zip(paths, _distinct_names(paths), strict=True)
         ]
 

@@ -37,7 +37,9 @@ class Importer:
     def describe(self, candidate: Candidate) -> list[Description]:
         """The plugins at a candidate. A failed import gives one with that problem."""
         try:
-            return self._contract.describe(self.load(candidate), candidate.name)
+            return self._contract.describe(
+                self.load(candidate), candidate.name, candidate.neighbours
+            )
         except PLUGIN_FAULTS as error:
             problem = diagnose(error, "importing it", PluginDiscoveryError)
             return [Description.bare(None, candidate.name, problem)]
@@ -70,7 +72,6 @@ def _execute(name: str, path: Path) -> ModuleType:
     spec = spec_from_file_location(name, path, loader=_SourceLoader(name, str(path)))
     assert spec and spec.loader
     module = sys.modules[name] = module_from_spec(spec)
-    vars(module)["__plugin_folder__"] = path.parent
     try:
         if path.is_file() or path.stem != "__init__":
             spec.loader.exec_module(module)

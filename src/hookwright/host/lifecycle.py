@@ -24,7 +24,8 @@ from hookwright.host.errors import (
 )
 from hookwright.host.metadata import Metadata
 from hookwright.host.problems import Breach, Problem, diagnose, report
-from hookwright.host.settings import check_settings, secrets_in
+from hookwright.host.secrets import secrets_in
+from hookwright.host.settings import check_settings
 
 
 class PluginStatus(StrEnum):
@@ -75,7 +76,11 @@ class Lifecycle:
 
     def start(self, name: str, config: dict[str, Any], host: object, folder: Path) -> None:
         """Take whichever steps remain until the plugin is active, or release what it took."""
+        if problem := self._obstacle(config):
+            raise report(name, [problem])
         self.name, self.host, self.folder = name, host, folder
+        if self.status in (PluginStatus.DISABLED, PluginStatus.ERROR) and not self._holds_resources:
+            self.status, self.error = PluginStatus.LOADED, None
         try:
             if self.status not in (PluginStatus.INITIALIZED, PluginStatus.ACTIVE):
                 self._drive("initialize", PluginInitializationError, config)
@@ -138,6 +143,16 @@ class Lifecycle:
         except PLUGIN_FAULTS as error:
             return None, [replace(diagnose(error, "checking the settings", SettingsError), fix=fix)]
         return settings, [Problem(cause, fix, kind=SettingsError) for cause in causes]
+
+    def _obstacle(self, config: dict[str, Any]) -> Problem | None:
+        """An instance has one state, so it can serve one host under one name."""
+        if self._holds_resources and self.host is not None:
+            cause = f"is an instance that is already running, as `{self.name}`."
+            return Problem(cause, "Load its class instead, so that each use gets its own.")
+        if self._holds_resources and self.config != self.config | config:
+            cause = "was initialized by hand, so the settings given for it cannot take effect."
+            return Problem(cause, "Give them in one place only.", kind=SettingsError)
+        return None
 
     def _with_defaults(self, config: dict[str, Any]) -> dict[str, Any]:
         return deepcopy(self.metadata.default_config or {}) | config

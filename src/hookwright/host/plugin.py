@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -48,6 +48,9 @@ class Plugin:
     loading: bool = False
     skipped: str = ""  # Why it is left out, when that is no failure.
     successors: list[Plugin] | None = None  # The plugins that importing this record gave.
+    settings: dict[str, Any] | None = None  # Given in code, in place of the config's.
+    secrets: set[str] = field(default_factory=set)
+    finalizers: list[Callable[[], object]] = field(default_factory=list)  # Run before its cleanup.
     usage: Usage = field(default_factory=Usage)
     _warned: set[tuple[str, type]] = field(default_factory=set)
 
@@ -121,7 +124,9 @@ class Plugin:
             problems,
             location=self.candidate.reference,
             distribution=self.candidate.package,
-            secrets=self.description.lifecycle.secrets if self.description else (),
+            secrets=self.secrets.union(
+                self.description.lifecycle.secrets if self.description else ()
+            ),
         )
 
     def blame(

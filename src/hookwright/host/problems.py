@@ -5,14 +5,16 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any
 
 from hookwright.host.errors import PluginError, PluginRegistrationError
-from hookwright.host.settings import masked
+from hookwright.host.secrets import masked
 
+GRACE_SECONDS = 1.0  # How long a cancelled plugin may take to unwind.
 _HOST_PACKAGES = {"hookwright", "pluggy", "pydantic", *sys.stdlib_module_names}
 
 
@@ -37,7 +39,7 @@ class Breach(Exception):
 
 def overdue(seconds: float) -> Breach:
     fix = "Make it faster, or raise `timeout` in the config."
-    return Breach(f"timed out: it was stopped at the deadline of {seconds:g} s.", fix)
+    return Breach(f"timed out: it gave no answer within {seconds:g} s.", fix)
 
 
 def diagnose(
@@ -56,7 +58,9 @@ def diagnose(
         code = repr(error.code) if quote or isinstance(error.code, int) else ""
         fix = "Raise an exception instead: a plugin must not end its host."
         return Problem(f"{during} called sys.exit({code}) (SystemExit).", fix, place, kind)
-    text = (error.msg if isinstance(error, SyntaxError) else str(error)) if quote else ""
+    text = ""
+    with suppress(Exception):  # Its `__str__` may be broken too.
+        text = (error.msg if isinstance(error, SyntaxError) else str(error)) if quote else ""
     cause = f"{during} raised {type(error).__name__}" + (f": {text}" if text else ".")
     return Problem(cause, _fix_for(error, place), place, kind)
 

@@ -18,6 +18,7 @@ from hookwright.host.importing import Importer
 from hookwright.host.metadata import canonical
 from hookwright.host.plugin import Plugin, Source
 from hookwright.host.problems import Problem
+from hookwright.host.secrets import secrets_in
 
 SLOW_IMPORT_SECONDS = 3
 
@@ -31,6 +32,9 @@ class Roster:
         self.importer = Importer(contract)
         self._users: Counter[Source | None] = Counter()
         self._users_lock = threading.Lock()  # The last call out may release, on any thread.
+        self.secrets = set(
+            secrets_in([*config.settings.values()])
+        )  # One plugin's error may quote another's.
         self._added: set[tuple[str, str]] = set()
         self.disabled = self._keys(config.disable)
         self._optional = self._keys(config.optional)
@@ -60,7 +64,7 @@ class Roster:
     def record(self, candidate: Candidate, description: Description | None = None) -> Plugin:
         own_name = description and description.names_itself and not candidate.renamed
         name = description.metadata.name if description and own_name else candidate.name
-        plugin = Plugin(name, candidate, description, hooks=candidate.hooks)
+        plugin = Plugin(name, candidate, description, hooks=candidate.hooks, secrets=self.secrets)
         if self._optional or self._isolate or self.disabled:
             names = plugin.names
             plugin.optional = not names.isdisjoint(self._optional)
@@ -221,6 +225,9 @@ class Roster:
         if first is not plugin:
             first.candidate.aliases |= plugin.candidate.names
             first.optional = first.optional or plugin.optional
+            if plugin.isolated and not first.isolated:
+                cause = f"should be isolated, but is also loaded as {first.origin}."
+                self.fail(first, [Problem(cause, "Load it by one route only.")])
             self.release(plugin)
         return first is plugin
 
@@ -243,7 +250,8 @@ class Roster:
 
 def _identity(plugin: Plugin) -> object:
     description = plugin.description
-    if description and description.file and not (plugin.candidate.renamed or plugin.skipped):
+    is_apart = plugin.candidate.renamed or plugin.skipped or plugin.candidate.kind == "object"
+    if description and description.file and not is_apart:
         return description.file, description.qualname
     return plugin
 

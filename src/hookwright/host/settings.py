@@ -1,9 +1,8 @@
-"""Checking a plugin's settings, and keeping the secret ones out of messages."""
+"""Checking a plugin's settings."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,6 @@ from pydantic import BaseModel, ValidationError
 from hookwright.host.errors import closest, explain, suggest
 from hookwright.host.metadata import Metadata
 
-_SECRET_KEY = re.compile(
-    r"(?i)(?:key|token|secret|pass|password|passwd|passphrase|pwd|credentials?|auth|authorization"
-    r"|cookie)s?(?:$|[_-])"
-)
-_URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s]+)@")
-_SHORTEST_SECRET = 4  # Hiding shorter values would garble ordinary words.
-
 
 def check_settings(
     config: dict[str, Any], metadata: Metadata, model: type[BaseModel] | None, folder: Path
@@ -26,10 +18,14 @@ def check_settings(
     """The filled settings model, if the plugin has one, and every complaint."""
     complaints = _unknown_keys(config, metadata, model)
     known = {key: value for key, value in config.items() if key not in complaints}
-    settings, others = None, []
+    settings = None
+    others: list[str] = []
     if model is not None:
         try:
-            settings = model.model_validate(known, context={"folder": folder})
+            settings = model.model_validate(
+                known, context={"folder": folder}, by_alias=True, by_name=True
+            )
+            others += _unknown_within(known, settings)
         except ValidationError as error:
             others += explain(error, model)
     if metadata.config_schema:
@@ -45,15 +41,40 @@ def _unknown_keys(
     closed = schema.get("additionalProperties") is False and "patternProperties" not in schema
     if model is not None:
         closed = model.model_config.get("extra") != "allow"
-        for name, field in model.model_fields.items():
-            aliases = getattr(field.validation_alias, "choices", [field.validation_alias])
-            known |= {name, *(alias for alias in aliases if isinstance(alias, str))}
+        known |= _spellings(model).keys()
     # Defaults or an open schema need not list every key, so only a near miss is refused there.
     return {
         key: f"unknown setting `{key}`. {suggest(key, known)}"
         for key in config
         if key not in known and (closed or closest(key, known - config.keys() or known))
     }
+
+
+def _spellings(model: type[BaseModel]) -> dict[str, str]:
+    """Each key that the model accepts, with the field that it fills."""
+    return {
+        key: name
+        for name, field in model.model_fields.items()
+        for key in (name, *getattr(field.validation_alias, "choices", [field.validation_alias]))
+        if isinstance(key, str)
+    }
+
+
+def _unknown_within(given: Any, made: Any, path: str = "") -> Iterator[str]:
+    """Keys of nested tables that pydantic dropped, as its models do by default."""
+    if isinstance(given, dict) and isinstance(made, BaseModel):
+        fields = _spellings(type(made))
+        for key, value in given.items():
+            if key in fields:
+                yield from _unknown_within(value, getattr(made, fields[key]), f"{path}{key}.")
+            elif path and made.model_extra is None:
+                yield f"unknown setting `{path}{key}`. {suggest(str(key), fields)}"
+    elif isinstance(given, dict) and isinstance(made, dict):
+        for key in given.keys() & made.keys():
+            yield from _unknown_within(given[key], made[key], f"{path}{key}.")
+    elif isinstance(given, list) and isinstance(made, list | tuple):
+        for index, (one, other) in enumerate(zip(given, made, strict=False)):
+            yield from _unknown_within(one, other, f"{path}{index}.")
 
 
 def _against_schema(config: dict[str, Any], schema: dict[str, Any]) -> Iterator[str]:
@@ -69,32 +90,3 @@ def _against_schema(config: dict[str, Any], schema: dict[str, Any]) -> Iterator[
             yield f"{error.message}."
         else:  # jsonschema's own message quotes the value.
             yield f"`{path or 'settings'}` breaks `{error.validator}: {error.validator_value}`."
-
-
-def secrets_in(value: object, secret: bool = False) -> Iterator[str]:
-    """Values under keys such as `api_key`, pydantic secrets, and passwords in URLs."""
-    if isinstance(value, BaseModel):
-        value = dict(value)
-    if hasattr(value, "get_secret_value"):
-        value, secret = value.get_secret_value(), True
-    if isinstance(value, Mapping):
-        for key, item in value.items():
-            yield from secrets_in(item, secret or bool(_SECRET_KEY.search(str(key))))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from secrets_in(item, secret)
-    elif isinstance(value, str):
-        if secret and len(value) >= _SHORTEST_SECRET:
-            yield value
-        yield from _URL_PASSWORD.findall(value)
-
-
-def masked(value: Any, secrets: Collection[str]) -> Any:
-    """A copy of plain data in which no secret shows."""
-    if isinstance(value, Mapping):
-        return {key: masked(item, secrets) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [masked(item, secrets) for item in value]
-    for secret in sorted(secrets, key=len, reverse=True) if isinstance(value, str) else ():
-        value = value.replace(secret, "***")
-    return value

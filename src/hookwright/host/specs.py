@@ -74,18 +74,22 @@ def read_specs(project: str, namespace: object) -> dict[str, Spec]:
 def marked(owner: object, marker: str) -> Iterator[tuple[str, Any, dict[str, Any]]]:
     """Each function that carries a pluggy marker, found without running any property.
 
-    pluggy's own search passes over functions under `functools.cache`, which we run.
+    pluggy's own search passes over other callables, such as those under `functools.cache`.
     """
     kind = owner if isinstance(owner, type) else type(owner)
     members: dict[str, Any] = {}
     for holder in (*reversed(kind.__mro__[:-1]), owner):
         members.update(getattr(holder, "__dict__", {}))
     for name, member in sorted(members.items()):
-        if isinstance(member, _FUNCTIONS) or type(member).__module__ == "functools":
+        if isinstance(member, _FUNCTIONS):
             inner = getattr(member, "__func__", member)
             options = getattr(member, marker, None) or getattr(inner, marker, None)
-            if isinstance(options, dict):
-                yield name, getattr(owner, name), options
+        elif callable(member) and not isinstance(member, type):
+            options = inspect.getattr_static(member, marker, None)
+        else:
+            continue
+        if isinstance(options, dict):
+            yield name, getattr(owner, name), options
 
 
 _FUNCTIONS = (FunctionType, MethodType, staticmethod, classmethod)

@@ -8,6 +8,7 @@ from typing import Any
 
 from hookwright.host.dispatcher import Dispatcher
 from hookwright.host.errors import (
+    PLUGIN_FAULTS,
     PluginCleanupError,
     PluginDependencyError,
     PluginError,
@@ -18,7 +19,7 @@ from hookwright.host.guards import Guard
 from hookwright.host.metadata import canonical
 from hookwright.host.outcomes import Call
 from hookwright.host.plugin import Plugin
-from hookwright.host.problems import Problem
+from hookwright.host.problems import Breach, Problem, diagnose
 from hookwright.host.roster import Roster
 
 
@@ -39,14 +40,14 @@ class Starter:
             self.start(plugin)
         return list(dict.fromkeys([*found, *clashing]))
 
-    def start(self, plugin: Plugin, settings: dict[str, Any] | None = None) -> None:
+    def start(self, plugin: Plugin) -> None:
         if not plugin.pending:
             return
         plugin.loading = True
         self._chain.append(plugin)
         try:
             problems = self._start_dependencies(plugin)
-            if not plugin.load_error and (problems := problems or self._start(plugin, settings)):
+            if not plugin.load_error and (problems := problems or self._start(plugin)):
                 self.roster.fail(plugin, problems)
         finally:
             plugin.loading = False
@@ -59,21 +60,31 @@ class Starter:
                 self.roster.fail(plugin, [self._missing(name, [plugin])])
 
     def settings_of(self, plugin: Plugin) -> dict[str, Any]:
-        if not self._settings:
-            return {}
+        if plugin.settings is not None or not self._settings:
+            return plugin.settings or {}
         own = canonical(plugin.name)
         if plugin.builtin and self.roster.named(own)[0] is not plugin:
             return {}  # They are for the outside plugin of that name.
-        names = [own, *sorted(plugin.names)]
-        return next((self._settings[name] for name in names if name in self._settings), {})
+        tables = [self._settings.get(name, {}) for name in (*sorted(plugin.names), own)]
+        return {key: value for table in tables for key, value in table.items()}
 
     def stop_all(self, plugins: Iterable[Plugin]) -> None:
         """Run every cleanup, latest started first, and then raise their errors as one."""
         leaving = set(plugins)
         errors = []
-        for plugin in [each for each in self.order[::-1] if each in leaving]:
+        started = [each for each in self.order[::-1] if each in leaving]
+        by_hand = [each for each in leaving if each.is_working and not each.started]
+        for plugin in started:
             self.order.remove(plugin)
+        for plugin in (*by_hand, *started):
             assert plugin.description
+            for finalizer in plugin.finalizers:
+                try:
+                    finalizer()
+                except Breach:
+                    pass  # Its worker has died, and left nothing to finalize.
+                except PLUGIN_FAULTS as error:
+                    errors.append(plugin.report([diagnose(error, "cleanup", PluginCleanupError)]))
             try:
                 plugin.description.lifecycle.stop()
             except PluginError as error:
@@ -123,10 +134,10 @@ class Starter:
         self.roster.describe(found[:1])
         return next(iter(self.roster.named(name)), None)
 
-    def _start(self, plugin: Plugin, settings: dict[str, Any] | None) -> list[Problem]:
+    def _start(self, plugin: Plugin) -> list[Problem]:
         assert plugin.description
         lifecycle = plugin.description.lifecycle
-        settings = self.settings_of(plugin) if settings is None else settings
+        settings = self.settings_of(plugin)
         if settings and not plugin.description.takes_settings:
             fix = f"Remove `[plugins.settings.{plugin.name}]`, or give the plugin a settings model."
             return [Problem("takes no settings.", fix, kind=SettingsError)]
@@ -135,6 +146,7 @@ class Starter:
         except PluginError as error:
             return list(error.problems)
         self.order.append(plugin)
+        self.roster.secrets.update(lifecycle.secrets)
         if problems := self._first_calls(plugin):
             self.order.remove(plugin)
             try:

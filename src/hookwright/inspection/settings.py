@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from hookwright.host.plugin import Plugin
-from hookwright.host.settings import masked, secrets_in
+from hookwright.host.secrets import masked, secrets_in
 from hookwright.styles.native import settings_model
 
 

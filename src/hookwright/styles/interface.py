@@ -11,7 +11,7 @@ from hookwright.host.description import Description, Implementation
 from hookwright.host.errors import warn
 from hookwright.host.lifecycle import Lifecycle, PluginStatus
 from hookwright.host.problems import Breach, report
-from hookwright.host.settings import masked
+from hookwright.host.secrets import masked
 from hookwright.styles import native
 from hookwright.styles.context import Context
 from hookwright.styles.metadata import PluginMetadata, PluginType
@@ -40,7 +40,7 @@ class PluginInterface(ABC):
     def error(self) -> Exception | None:
         return self._lifecycle.error
 
-    @cached_property
+    @property
     def context(self) -> Context:
         """For use from `_on_initialize` onwards."""
         return Context.of(self._lifecycle)
@@ -92,15 +92,30 @@ class PluginInterface(ABC):
         return native.lifecycle_of(self, metadata, accept=self._validate_config, driver=self)
 
 
-class CriticPlugin(PluginInterface):
+class Critic(ABC):
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    async def critique(self, text: str, result: TextResult) -> CritiqueResult: ...
+
+
+class Validator(ABC):
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    async def validate(self, text: str, result: TextResult) -> ValidationResult: ...
+
+
+class CriticPlugin(PluginInterface, Critic):
     _model_config: dict[str, Any] | None = None
 
     @property
     def name(self) -> str:
         return self._lifecycle.name
-
-    @abstractmethod
-    async def critique(self, text: str, result: TextResult) -> CritiqueResult: ...
 
     def set_model_config(
         self, model: str, temperature: float = 0.7, max_tokens: int | None = None
@@ -112,15 +127,12 @@ class CriticPlugin(PluginInterface):
         return self._model_config
 
 
-class ValidatorPlugin(PluginInterface):
+class ValidatorPlugin(PluginInterface, Validator):
     _validation_config: dict[str, Any] | None = None
 
     @property
     def name(self) -> str:
         return self._lifecycle.name
-
-    @abstractmethod
-    async def validate(self, text: str, result: TextResult) -> ValidationResult: ...
 
     def set_validation_config(self, **kwargs: Any) -> None:
         self._validation_config = self.validation_config | kwargs
@@ -134,8 +146,8 @@ def describe(plugin: PluginInterface) -> Description:
     description = native.described(plugin, plugin._lifecycle, names_itself=True)
     description.takes_settings = True
     for hook, base, kind in (
-        ("critique", CriticPlugin, PluginType.CRITIC),
-        ("validate", ValidatorPlugin, PluginType.VALIDATOR),
+        ("critique", Critic, PluginType.CRITIC),
+        ("validate", Validator, PluginType.VALIDATOR),
     ):
         is_meant = isinstance(plugin, base) or plugin.metadata.plugin_type is kind
         if is_meant and hasattr(plugin, hook):

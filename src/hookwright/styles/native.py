@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import inspect
-import sys
+import re
 from collections.abc import Callable, Collection, Iterator
 from types import ModuleType
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel
 
@@ -58,23 +58,27 @@ def lifecycle_of(instance: object, metadata: Metadata, **options: Any) -> Lifecy
     }
     model = settings_model(instance)
     if model and not isinstance(instance, ModuleType):  # Other managers may share a module.
-        steps["initialize"].insert(0, lambda life: setattr(instance, "settings", life.settings))
+        fill = object.__setattr__  # It works on a frozen dataclass too.
+        steps["initialize"].insert(0, lambda life: fill(instance, "settings", life.settings))
+    if model and isinstance(preset := getattr(instance, "settings", None), model):
+        defaults = (metadata.default_config or {}) | preset.model_dump(exclude_unset=True)
+        metadata = metadata.model_copy(update={"default_config": defaults})
     return Lifecycle(metadata, steps, settings_model=model, **options)
 
 
 def settings_model(owner: object) -> type[BaseModel] | None:
-    """The model declared by `settings = Model`, or by the annotation `settings: Model`."""
+    """The model declared by `settings = Model`, `settings = Model()` or `settings: Model`."""
     kind = owner if isinstance(owner, type) else type(owner)
     for holder in (owner,) if isinstance(owner, ModuleType) else kind.__mro__:
-        declared = vars(holder).get("settings")
-        if declared is None and isinstance(holder, type):
-            declared = inspect.get_annotations(holder).get("settings")
-        if isinstance(declared, str) and holder.__module__ in sys.modules:
-            # An annotation under `from __future__ import annotations`.
-            names = vars(sys.modules[holder.__module__]) | dict(vars(holder))
-            declared = names.get(declared)
-        if isinstance(declared, type) and issubclass(declared, BaseModel):
-            return declared
+        value = vars(holder).get("settings")
+        annotation = inspect.get_annotations(holder).get("settings")
+        named = get_args(annotation)
+        if isinstance(annotation, str):  # Under `from __future__ import annotations`.
+            scope = vars(inspect.getmodule(holder) or holder) | dict(vars(holder))
+            named = tuple(scope.get(word) for word in re.findall(r"\w+", annotation))
+        for each in (value, type(value), annotation, *named):
+            if isinstance(each, type) and issubclass(each, BaseModel):
+                return each
     return None
 
 

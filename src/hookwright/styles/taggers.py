@@ -9,7 +9,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from hookwright.contracts.models import Model, ModelError, Response
 from hookwright.contracts.tagging import (
@@ -123,9 +123,6 @@ def describe(target: Any, name: str) -> Description:
     description.takes_settings = bool(
         has_steps or native.settings_model(cls) or metadata.config_schema or metadata.default_config
     )
-    if isinstance(tagger.settings, BaseModel) and native.settings_model(cls):
-        given = tagger.settings.model_dump(by_alias=True, exclude_unset=True)
-        description.lifecycle.metadata = metadata.model_copy(update={"default_config": given})
     if problems := breaches(cls):
         description.problems += problems
     else:

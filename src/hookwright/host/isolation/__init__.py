@@ -82,8 +82,9 @@ class _Mirror(Lifecycle):
 
     def stop(self) -> None:
         self.status = PluginStatus.DISABLED
-        if self._worker.on_restart.pop(self, None) and self._worker.is_alive():
-            self._across(self._remote.stop, "cleanup", PluginCleanupError)
+        with self._worker.lock:  # A cancelled call may still be unwinding.
+            if self._worker.on_restart.pop(self, None) and self._worker.is_alive():
+                self._across(self._remote.stop, "cleanup", PluginCleanupError)
 
     def _copy_state(self) -> None:
         self.config, self.secrets = self._remote.config, self._remote.secrets

@@ -21,8 +21,9 @@ _ACCESSORS: dict[str, Any] = {"__getattr__": getattr, "__setattr__": setattr}
 
 
 class Channel:
-    reader: IO[bytes]
+    reader: Any
     writer: IO[bytes]
+    between_messages = False  # An interruption now leaves the pipes in order.
 
     def __init__(self, packages: Collection[str]) -> None:
         self.packages = packages
@@ -58,6 +59,9 @@ class Channel:
         except Breach as error:
             return None, error
         self._write(_CALL, message)
+        return self.answer()
+
+    def answer(self) -> tuple[Any, BaseException | None]:
         while True:
             kind, data = self.read()
             if kind == _CALL:
@@ -73,14 +77,7 @@ class Channel:
         try:
             handle, method, args, kwargs, awaited = self._decode(data)
             target = self.exported[handle]
-            if method in _ACCESSORS:
-                value = _ACCESSORS[method](target, *args)
-            else:
-                function = target if method == "__call__" else getattr(target, method)
-                value = function(*args, **kwargs)
-            if awaited and inspect.isawaitable(value):
-                value = self.complete(_awaiting(value))
-            kind, message = _VALUE, self._encode(value)
+            kind, message = _VALUE, self._encode(self.run(target, method, args, kwargs, awaited))
         except BaseException as error:  # It is raised again on the other side.
             origin = raised_at(error), "".join(traceback.format_exception(error))
             try:
@@ -90,7 +87,16 @@ class Channel:
         with self.lock:
             self._write(kind, message)
 
+    def run(self, target: Any, method: str, args: Any, kwargs: Any, awaited: bool) -> Any:
+        if method in _ACCESSORS:
+            return _ACCESSORS[method](target, *args)
+        value = (target if method == "__call__" else getattr(target, method))(*args, **kwargs)
+        return self.complete(_awaiting(value)) if awaited and inspect.isawaitable(value) else value
+
     def read(self) -> tuple[bytes, bytes]:
+        self.between_messages = True
+        self.reader.peek(1)
+        self.between_messages = False
         header = self.reader.read(_HEADER.size)
         if len(header) == _HEADER.size:
             kind, size = _HEADER.unpack(header)

@@ -48,6 +48,10 @@ class Process:
     def is_alive(self) -> bool:
         return self.owner == os.getpid() and self._worker.poll() is None
 
+    def interrupt(self) -> None:
+        """Ask it to give up the call under way. On Windows, which cannot ask, this kills it."""
+        self._worker.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
+
     def kill(self) -> None:
         """Safe from any thread. The one that waits for an answer then meets the end of the pipe."""
         self._worker.kill()

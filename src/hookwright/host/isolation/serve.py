@@ -5,7 +5,9 @@ from __future__ import annotations
 import faulthandler
 import os
 import pickle
+import signal
 import sys
+import threading
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -16,6 +18,25 @@ from hookwright.host.isolation.channel import ROOT, Channel
 
 class _ToHost(Channel):
     _loop: Any = None
+    _in_plugin = False  # Anywhere else, an interruption could tear a message.
+
+    def interrupt(self, number: int, frame: object) -> None:
+        if self._in_plugin:
+            self._in_plugin = False
+            raise KeyboardInterrupt
+
+    def run(self, target: Any, method: str, args: Any, kwargs: Any, awaited: bool) -> Any:
+        try:
+            self._in_plugin = True
+            return super().run(target, method, args, kwargs, awaited)
+        finally:
+            self._in_plugin = False
+
+    def exchange(self, *request: object) -> tuple[Any, BaseException | None]:
+        before, self._in_plugin = self._in_plugin, False
+        answer = super().exchange(*request)
+        self._in_plugin = before and threading.current_thread() is threading.main_thread()
+        return answer
 
     def complete(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
         """One loop serves all calls, so a plugin's connections last as they would in the host."""
@@ -24,7 +45,14 @@ class _ToHost(Channel):
         self._loop = self._loop or asyncio.new_event_loop()
         if self._loop.is_running():
             return super().complete(coroutine)
-        return self._loop.run_until_complete(coroutine)
+        task = self._loop.create_task(coroutine)
+        try:
+            return self._loop.run_until_complete(task)
+        except (KeyboardInterrupt, SystemExit):
+            if task.cancel():
+                with suppress(asyncio.CancelledError, Exception):
+                    self._loop.run_until_complete(task)
+            raise
 
 
 def main() -> None:
@@ -40,6 +68,7 @@ def main() -> None:
     with suppress(EOFError, BrokenPipeError):
         contract = pickle.load(reader)
         channel = _ToHost(contract.packages)
+        signal.signal(signal.SIGINT, channel.interrupt)
         channel.reader, channel.writer = reader, writer
         channel.exported[ROOT] = Importer(contract)
         while True:

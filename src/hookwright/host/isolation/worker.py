@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -17,10 +18,11 @@ from hookwright.host.errors import PLUGIN_FAULTS
 from hookwright.host.isolation.channel import ROOT, Channel
 from hookwright.host.isolation.process import Process
 from hookwright.host.isolation.proxies import Link, Shape
-from hookwright.host.problems import Breach, overdue
+from hookwright.host.problems import GRACE_SECONDS, Breach, overdue
 
 RESTART_WINDOW_SECONDS = 60
 BOOT_SECONDS = 60  # Python's own start-up is not counted against the plugin's deadline.
+_BROKEN_PIPE = (EOFError, OSError, ValueError)
 
 
 class Worker(Channel):
@@ -39,7 +41,8 @@ class Worker(Channel):
         self._deadline: float | None = None
         self._overdue = False
         self._job: _Job | None = None
-        self._closed = threading.Event()
+        self._closed = False
+        self._wake = threading.Event()
         self._thread = ThreadPoolExecutor(1, "hookwright-worker")
         threading.Thread(target=self._watch, name="hookwright-deadline", daemon=True).start()
 
@@ -79,9 +82,8 @@ class Worker(Channel):
         except asyncio.CancelledError:
             with job.lock:
                 job.cancelled = True
-                if self._job is job and self._process:
-                    self._spared = True
-                    self._process.kill()
+                if self._job is job:
+                    self._interrupt()
             raise
 
     def complete(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
@@ -107,7 +109,8 @@ class Worker(Channel):
 
     def close(self) -> None:
         with self.lock:
-            self._closed.set()
+            self._closed = True
+            self._wake.set()
             self._end(patience=2)
         self._thread.shutdown(wait=False)
 
@@ -122,23 +125,21 @@ class Worker(Channel):
             finally:
                 with job.lock:
                     self._job = None
-                if job.cancelled:
-                    self._end(patience=0)
+                self._spared = self._spared or (job.cancelled and not self.is_alive())
 
     def _timed(self, seconds: float, *request: object) -> Any:
         outer = self._deadline  # A callback's own calls share the deadline of the call around it.
         self._deadline = outer or monotonic() + seconds
         try:
             value, error = self.exchange(*request)
-        except (EOFError, OSError, ValueError):
+        except _BROKEN_PIPE:
             self._end(patience=1)
             if self._overdue:
                 raise overdue(seconds) from None
             fix = "The call is not repeated. The next one gets a new worker."
             raise Breach(f"crashed its worker process: {self._last_end}.", fix) from None
-        except BaseException:  # Such as Ctrl-C. Its answer would be taken for the next call's.
-            self._spared = True
-            self._end(patience=0)
+        except BaseException:  # Such as Ctrl-C.
+            self._abandon_call(can_wait=self.between_messages and outer is None)
             raise
         finally:
             self._deadline = outer
@@ -148,9 +149,30 @@ class Worker(Channel):
             raise error
         return value
 
+    def _interrupt(self) -> None:
+        """Give the plugin a moment to unwind, so that it lives to clean up. Then it is killed."""
+        if self._process and self._deadline:
+            self._deadline = monotonic() + GRACE_SECONDS
+            self._process.interrupt()
+            self._wake.set()
+
+    def _abandon_call(self, *, can_wait: bool) -> None:
+        """Take the answer off the pipe, where the next call would find it, or end the worker."""
+        is_in_order = False
+        try:
+            with suppress(*_BROKEN_PIPE):
+                if can_wait:
+                    self._interrupt()
+                    self.answer()
+                    is_in_order = not self._overdue
+        finally:
+            if not is_in_order:
+                self._spared = True
+                self._end(patience=0)
+
     def _start(self) -> None:
         self._end(patience=0)
-        if self._closed.is_set():
+        if self._closed:
             raise Breach("was called after the plugin was closed.")
         self._count_restart()
         self._process = Process()
@@ -189,7 +211,9 @@ class Worker(Channel):
     def _watch(self) -> None:
         """Never sleeps longer than a deadline lasts, so calls need not wake it."""
         pause = self._timeout
-        while not self._closed.wait(pause):
+        while not self._closed:
+            if self._wake.wait(pause):
+                self._wake.clear()
             deadline, process = self._deadline, self._process
             pause = min(self._timeout, deadline - monotonic()) if deadline else self._timeout
             if pause <= 0:

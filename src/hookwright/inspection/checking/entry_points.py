@@ -68,6 +68,8 @@ def _unreached(
             ledger.watch.begin(Step(module, "searching it for plugins", ledger.seconds))
             found = host.contract.describe(import_module(module), module)
         for each in found:
+            if each.qualname.startswith("<"):  # An instance, or a class that a function made.
+                continue
             if each.qualname:
                 is_in_use = type(each.instance) in bases
             else:  # A package may have imported these functions.

@@ -129,7 +129,8 @@ class _Examination:
                 self._start(needed)
         assert plugin.description
         self._stand_in.expect(plugin.description.needs.get("tagger", {}))
-        start = partial(self._host.starter.start, plugin, settings)
+        plugin.settings = settings
+        start = partial(self._host.starter.start, plugin)
         plugin.load_error = self._ledger.attempt(plugin, "starting it", start) or plugin.load_error
 
     def _settle(self, plugins: list[Plugin]) -> None:

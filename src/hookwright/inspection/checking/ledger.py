@@ -10,7 +10,7 @@ from typing import Any
 from hookwright.host.errors import PLUGIN_FAULTS, PluginError
 from hookwright.host.plugin import Plugin
 from hookwright.host.problems import diagnose
-from hookwright.host.settings import masked
+from hookwright.host.secrets import masked
 from hookwright.inspection.checking.job import Checked
 from hookwright.inspection.checking.watch import PATIENT_SECONDS, Step, Watch
 from hookwright.inspection.faults import Fault
