@@ -1,3 +1,4 @@
+import shutil
 import sys
 
 import pytest
@@ -301,3 +302,11 @@ def test_secret_settings_stay_out_of_errors_and_health(project):
     assert "db.test" in shown
     assert secret not in shown
     assert secret[::-1] not in shown
+
+
+def test_a_plugin_in_a_zip_file_is_found(project, monkeypatch):
+    project.write("z/zipped-1.dist-info/METADATA", "Name: zipped\nVersion: 1\n")
+    project.write("z/zipped-1.dist-info/entry_points.txt", "[hookwright]\nzipped = zipped_mod")
+    project.write("z/zipped_mod.py", hook())
+    monkeypatch.syspath_prepend(shutil.make_archive(project.root / "bundle", "zip", "z"))
+    assert outside(project.manager()) == {"zipped": "active"}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from io import FileIO
 from typing import cast
 
-from importlib_metadata import Distribution, EntryPoint, distributions
+from importlib_metadata import Distribution, EntryPoint, PathDistribution, distributions
 
 from hookwright.host.candidates import Candidate
 from hookwright.host.contract import Contract
@@ -47,51 +47,73 @@ def _is_leftover(distribution: Distribution) -> bool:
     return not (_read(distribution, "METADATA") or _read(distribution, "PKG-INFO"))
 
 
-def _read(distribution: Distribution, file: str) -> str:
-    try:
-        return distribution.read_text(file) or ""
-    except UnicodeDecodeError as error:
-        return error.object.decode(errors="replace")
+# Reading and parsing are done here because importlib_metadata takes three times as long, which is
+# 45 ms of every start among 1,300 packages.
+
+
+def _read(distribution: Distribution, file: str) -> bytes:
+    if isinstance(distribution, PathDistribution):
+        try:
+            with FileIO(f"{distribution}{os.sep}{file}") as stream:
+                return stream.readall()
+        except FileNotFoundError:
+            if os.path.isdir(str(distribution)):  # noqa: PTH112 (pathlib is what is slow)
+                return b""
+        except OSError:
+            pass
+    return (distribution.read_text(file) or "").encode()  # Such as from a zip file.
+
+
+def _parse(data: bytes) -> list[tuple[str, str, str]]:
+    """Each entry point's group, name and value. Raises ValueError if the file is malformed."""
+    entries, group = [], ""
+    for line in map(str.strip, data.decode().splitlines()):
+        if line.startswith("[") and line.endswith("]"):
+            group = line.strip("[]")
+        elif group and line and not line.startswith("#"):
+            name, value = line.split("=", 1)
+            entries.append((group, name.strip(), value.strip()))
+    return entries
 
 
 def _candidates(
-    distribution: Distribution, name: str, group: str, contract: Contract
+    distribution: Distribution, package: str, wanted: str, contract: Contract
 ) -> Iterator[Candidate]:
+    data = _read(distribution, "entry_points.txt")
     try:
-        entries = distribution.entry_points
-    except (TypeError, ValueError):
+        entries = _parse(data)
+    except ValueError:
         cause = f"{distribution} has a malformed entry_points.txt."
         fix = "Reinstall or remove that package."
-        if f"[{group}" in _read(distribution, "entry_points.txt"):
+        if f"[{wanted}".encode() in data:
             problem = Problem(cause, fix, kind=PluginDiscoveryError)
-            yield Candidate(name, "entry point", distribution=distribution, problem=problem)
+            yield Candidate(package, "entry point", distribution=distribution, problem=problem)
         else:
             warn(f"{cause} {fix}")
         return
-    for entry in entries:
-        if entry.group == group:
-            yield _candidate(entry, distribution)
-        elif entry.group.startswith(f"{group}."):
-            hook = entry.group.removeprefix(f"{group}.")
-            candidate = _candidate(entry, distribution)
+    for group, name, value in entries:
+        if group == wanted:
+            yield _candidate(name, value, distribution)
+        elif group.startswith(f"{wanted}."):
+            hook = group.removeprefix(f"{wanted}.")
+            candidate = _candidate(name, value, distribution)
             if hook in contract.specs:
                 candidate.hooks = frozenset([hook])
                 yield candidate
             # Other applications may use such groups for purposes of their own.
             elif contract.strict or closest(hook, contract.specs):
-                cause = f"its entry-point group `{entry.group}` names no hook."
-                candidate.problem = Problem(
-                    cause, suggest(hook, contract.specs), kind=PluginDiscoveryError
-                )
+                cause = f"its entry-point group `{group}` names no hook."
+                fix = suggest(hook, contract.specs)
+                candidate.problem = Problem(cause, fix, kind=PluginDiscoveryError)
                 yield candidate
 
 
-def _candidate(entry: EntryPoint, distribution: Distribution) -> Candidate:
-    candidate = Candidate(entry.name, "entry point", distribution=distribution)
-    with suppress(ValueError):
-        candidate.module, candidate.attribute = entry.module, entry.attr or ""
-    if not candidate.module:
-        cause = f"its entry point `{entry.value}` is no reference."
+def _candidate(name: str, value: str, distribution: Distribution) -> Candidate:
+    candidate = Candidate(name, "entry point", distribution=distribution)
+    if match := EntryPoint.pattern.match(value):
+        candidate.module, candidate.attribute = match["module"], match["attr"] or ""
+    else:
+        cause = f"its entry point `{value}` is no reference."
         fix = "Write it as `package.module` or `package.module:Class`."
         candidate.problem = Problem(cause, fix, kind=PluginDiscoveryError)
     return candidate
