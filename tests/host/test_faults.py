@@ -56,7 +56,9 @@ def lay_out(project, fault, isolated, healthy_first):
     if healthy_first:
         project.write("healthy.py", HEALTHY)
     else:
-        project.install("zz-healthy", "[hookwright]\nzz_healthy = healthy", {"healthy": HEALTHY})
+        project.install(
+            "zz-healthy", "[hookwright]\nzz_healthy = healthy", {"healthy": HEALTHY}, site="own"
+        )
     subject = "plugins/subject.py" if fault.source else "subject"
     config = f"""
         [plugins]

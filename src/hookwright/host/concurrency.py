@@ -62,8 +62,7 @@ async def _wrapped(bound: BoundHook, call: Call, timeout: float, depth: int) -> 
         failures = len(call.answers)
         result = await leave(None, interruption)
         # A wrapper's own `asyncio.timeout` turns the cancellation that it caused into its failure.
-        task = asyncio.current_task()
-        ours = isinstance(interruption, asyncio.CancelledError) and task and not task.cancelling()
+        ours = isinstance(interruption, asyncio.CancelledError) and not _is_cancelled()
         if not (ours and len(call.answers) > failures):
             raise
         call.failed = True  # Even for an optional wrapper: the plugins inside were cut short.
@@ -133,16 +132,26 @@ async def _wait(
     tasks: list[asyncio.Task[Answer]], guards: list[Guard], timeout: float
 ) -> list[asyncio.Task[Answer]]:
     """Wait for all tasks, and give those that were cancelled at the deadline."""
-    await asyncio.sleep(0)  # Most plugins are done after one turn, and need no timer.
-    if all(map(asyncio.Task.done, tasks)):
-        return []
-    _, pending = await asyncio.wait(tasks, timeout=timeout)
     # A worker keeps its own deadline, in which the time to restart it is not counted.
-    late = [t for t, g in zip(tasks, guards, strict=True) if t in pending and not g.plugin.isolated]
-    await _cancel(late)
-    if remaining := pending.difference(late):
-        await asyncio.wait(remaining)
+    late = [task for task, guard in zip(tasks, guards, strict=True) if not guard.plugin.isolated]
+    if late and sys.version_info < (3, 12):
+        await asyncio.sleep(0)  # Most plugins are done after their first turn, and need no timer.
+    if late := [task for task in late if not task.done()]:
+        late = list((await asyncio.wait(late, timeout=timeout))[1])
+        await _cancel(late)
+    for task in tasks:
+        try:
+            if task not in late:
+                await task
+        except asyncio.CancelledError:
+            if _is_cancelled():  # Or else only the plugin's own task was.
+                raise
     return late
+
+
+def _is_cancelled() -> bool:
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
 
 
 async def _cancel(tasks: list[asyncio.Task[Answer]]) -> None:

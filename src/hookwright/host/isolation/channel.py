@@ -27,6 +27,7 @@ class Channel:
 
     def __init__(self, packages: Collection[str]) -> None:
         self.packages = packages
+        self.data_types: set[type] = set()  # Those found so far to cross by value.
         self.lock = threading.RLock()
         self.generation = 0  # Counts the processes at the other end.
         self.exported: dict[int, Any] = {}

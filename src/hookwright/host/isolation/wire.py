@@ -37,6 +37,8 @@ class Writer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         """Called for all but the exact built-in scalars and containers."""
         kind = type(value)
+        if (value if isinstance(value, type) else kind) in self._channel.data_types:
+            return NotImplemented
         if kind in (FunctionType, BuiltinFunctionType) or issubclass(kind, (type, Proxy)):
             link = getattr(value, "__dict__", {}).get("__link__")
             is_stand_in = issubclass(kind, Proxy) or not hasattr(value, "__wrapped__")
@@ -44,7 +46,10 @@ class Writer(pickle.Pickler):
                 return _own, (self._channel.handle_of(link),)
             return NotImplemented if self._is_shared(value) else self._export(value)
         if self._is_shared(kind):
-            return NotImplemented if _is_data(value) else self._export(value)
+            if not _is_data(value):
+                return self._export(value)
+            self._channel.data_types.add(kind)
+            return NotImplemented
         base = next(filter(self._is_shared, kind.__mro__))
         if isinstance(value, BaseException):
             return _foreign_error, (kind.__name__, base, str(value))

@@ -6,9 +6,9 @@ import pickle
 import threading
 from collections import deque
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from queue import SimpleQueue
 from time import monotonic
 from typing import Any
 
@@ -22,6 +22,7 @@ from hookwright.host.problems import GRACE_SECONDS, Breach, overdue
 
 RESTART_WINDOW_SECONDS = 60
 BOOT_SECONDS = 60  # Python's own start-up is not counted against the plugin's deadline.
+_CLOSED = "was called after the plugin was closed."
 _BROKEN_PIPE = (EOFError, OSError, ValueError)
 
 
@@ -43,8 +44,9 @@ class Worker(Channel):
         self._job: _Job | None = None
         self._closed = False
         self._wake = threading.Event()
-        self._thread = ThreadPoolExecutor(1, "hookwright-worker")
-        threading.Thread(target=self._watch, name="hookwright-deadline", daemon=True).start()
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        for duty in (self._serve_jobs, self._watch):
+            threading.Thread(target=duty, name=f"hookwright{duty.__name__}", daemon=True).start()
 
     def is_alive(self) -> bool:
         return bool(self._process and self._process.is_alive())
@@ -71,20 +73,21 @@ class Worker(Channel):
     async def call_async(self, link: Link, method: str, args: Any, kwargs: Any) -> Any:
         import asyncio
 
-        job = _Job(asyncio.get_running_loop())
+        job = _Job(asyncio.get_running_loop(), partial(self.call, link, method, args, kwargs, True))
+        self._jobs.put(job)
+        if self._closed:  # Nothing serves the queue any more.
+            raise Breach(_CLOSED)
         try:
-            return await job.loop.run_in_executor(
-                self._thread,
-                self._run_job,
-                job,
-                partial(self.call, link, method, args, kwargs, True),
-            )
+            value, error = await job.answer
         except asyncio.CancelledError:
             with job.lock:
                 job.cancelled = True
                 if self._job is job:
                     self._interrupt()
             raise
+        if error:
+            raise error
+        return value
 
     def complete(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
         """A callback's coroutine belongs on the loop of the call that led to it."""
@@ -112,20 +115,26 @@ class Worker(Channel):
             self._closed = True
             self._wake.set()
             self._end(patience=2)
-        self._thread.shutdown(wait=False)
+        self._jobs.put(None)
 
-    def _run_job(self, job: _Job, call: Callable[[], Any]) -> Any:
-        with self.lock:
-            with job.lock:
-                if job.cancelled:
-                    return None
-                self._job = job
-            try:
-                return call()
-            finally:
+    def _serve_jobs(self) -> None:
+        """A plain queue, as an executor's futures would add a fifth to each call."""
+        for job in iter(self._jobs.get, None):
+            with self.lock:
+                with job.lock:
+                    if job.cancelled:
+                        continue
+                    self._job = job
+                answer: tuple[Any, BaseException | None]
+                try:
+                    answer = job.call(), None
+                except BaseException as error:  # It is raised again in the job's task.
+                    answer = None, error
                 with job.lock:
                     self._job = None
                 self._spared = self._spared or (job.cancelled and not self.is_alive())
+            with suppress(RuntimeError):  # Its loop may have closed.
+                job.loop.call_soon_threadsafe(job.settle, answer)
 
     def _timed(self, seconds: float, *request: object) -> Any:
         outer = self._deadline  # A callback's own calls share the deadline of the call around it.
@@ -173,7 +182,7 @@ class Worker(Channel):
     def _start(self) -> None:
         self._end(patience=0)
         if self._closed:
-            raise Breach("was called after the plugin was closed.")
+            raise Breach(_CLOSED)
         self._count_restart()
         self._process = Process()
         self.reader, self.writer = self._process.reader, self._process.writer
@@ -226,10 +235,16 @@ class Worker(Channel):
 class _Job:
     """An async call, which its task may cancel at any moment."""
 
-    def __init__(self, loop: Any) -> None:
+    def __init__(self, loop: Any, call: Callable[[], Any]) -> None:
         self.loop = loop
+        self.call = call
+        self.answer = loop.create_future()
         self.lock = threading.Lock()
         self.cancelled = False
+
+    def settle(self, answer: object) -> None:
+        if not self.answer.done():
+            self.answer.set_result(answer)
 
 
 class _Offer:
