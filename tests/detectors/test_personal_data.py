@@ -70,6 +70,8 @@ MARKED = {
         "[«2001:db8::1»]:443, «fe80::1»%eth0",
         "«2001:0db8:85a3:0000:0000:8a2e:0370:7334»",
         "upgrade the host «10.0.0.5»",
+        '<td>«8.8.8.8» Google</td> <h2>«8.8.8.8» is down</h2> <a href="#dns">«1.1.1.1»</a>',
+        "«fe80::ffff:1», ::ffff:«203.0.113.7»",
     ],
     "medical_record": [
         "Medical Record Number (MRN): «00-48-29-13».",
@@ -102,6 +104,8 @@ LOOK_ALIKES = [
     "536904399, 666-90-4399, 536-00-4399, Part no. 536-90-4399, sin=304193536",
     "127.0.0.1, 0.0.0.0, 255.255.255.0, ::1, 999.1.1.1, 1.3.6.1.4.1",
     "version 4.2.1.7, numpy==1.2.3.4, Chrome/120.0.0.0, § 2.3.2.1\n4.1.2.3 Scope",
+    "ffff:ffff:ffff:ffff::, FFFF:FFFF:FFFF:FFFF:FFFF:FFFF:FFFF:FF00",
+    '<h4 class="part">7.1.2.3 Keys</h4> <a href="keys.html#rsa">7.1.2.4 <b>RSA</b></a>',
     "items[1::2], Face::add, 12:30:45, aa:bb:cc:dd:ee:ff:00:11",
     "logo@2x.png, git@example.com:team/repo.git, react@18.2.0, ssh://kim@example.com",
     "Account: c10a44705d2e6ab1, x_bsB0T24MR5bCm, ['NaT', 1234567]",
@@ -121,6 +125,14 @@ def test_finds_exactly_what_is_marked(found, detector, marked):
 @pytest.mark.parametrize("text", LOOK_ALIKES)
 def test_look_alikes_are_no_findings(found, text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize(("padding", "labelled"), [(100, True), (200, False)])
+def test_a_column_name_reaches_as_far_in_a_stream(guardrail, padding, labelled):
+    text = f"INSERT INTO t (note, phone) VALUES ('{'a ' * (padding // 2)}', '2025550143')"
+    result = guardrail.guard(text)
+    assert result.modified is labelled
+    assert "".join(guardrail.stream(text)) == result.modified_text
 
 
 @pytest.mark.parametrize("detector", MARKED)

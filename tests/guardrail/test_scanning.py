@@ -167,6 +167,60 @@ def test_a_plugin_that_did_not_load_blocks(project):
     assert result.blocked and "no_such_module" in result.reason and len(result.failures) == 1
 
 
+def test_a_call_that_crashed_is_retried_after_a_pause(project, monkeypatch):
+    project.write(
+        "once.py",
+        """
+        import os, pathlib
+        from hookwright import hookimpl
+
+        @hookimpl
+        def detectors():
+            if not (mark := pathlib.Path("crashed")).exists():
+                mark.touch()
+                os._exit(1)
+            return [("ticket", "id", "TCK")]
+        """,
+    )
+    now = 0
+    monkeypatch.setattr("hookwright.guardrail.scanner.monotonic", lambda: now)
+    manager = project.manager('[plugins]\nplugin_files = ["once.py"]\nisolate = ["once"]')
+    guardrail = Guardrail(manager)
+    assert "crashed" in guardrail.scan("TCK").reason
+    now = 60
+    assert guardrail.scan("TCK").modified_text == "<ticket>"
+
+
+@pytest.mark.parametrize(
+    ("source", "calls"), [("import no_such_module", 1), ("@hookimpl\ndef detectors(): 1 / 0", 2)]
+)
+def test_a_lasting_failure_is_not_retried_in_every_scan(project, monkeypatch, source, calls):
+    project.write("bad.py", f"from hookwright import hookimpl\n{source}")
+    now = 0
+    monkeypatch.setattr("hookwright.guardrail.scanner.monotonic", lambda: now)
+    guardrail = Guardrail(project.manager('[plugins]\nplugin_files = ["bad.py"]'))
+    now = 60
+    assert all(guardrail.scan("hello").blocked for _ in range(3))
+    assert guardrail.manager.find("email").usage.calls == calls
+
+
+def test_redact_data_neither_blocks_nor_audits(build, key, tmp_path):
+    log = tmp_path / "audit.jsonl"
+    rules = [{"action": "block"}]
+    guardrail = build(guardrail={"audit_log": log, "rules": rules, "allow": ["hi@example.com"]})
+    data = {"note": key, "to": ["kim@example.com", "hi@example.com"]}
+    safe = {"note": "<github_token>", "to": ["<email>", "hi@example.com"]}
+    assert guardrail.redact_data(data) == safe
+    assert log.read_text() == ""
+
+
+def test_redact_data_raises_rather_than_pass_on_what_it_did_not_scan(build, guardrail):
+    with pytest.raises(PluginError, match="mine"):
+        build(Coded(int), alone=True).redact_data(["hello"])
+    with pytest.raises(ValueError, match="cannot be scanned"):
+        guardrail.redact_data([iter("hello")])
+
+
 def test_a_closed_guardrail_passes_nothing():
     with Guardrail() as guardrail:
         pass

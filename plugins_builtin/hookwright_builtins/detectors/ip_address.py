@@ -17,6 +17,9 @@ _LONGER = Regex(r"(?<=\d\.)|(?:\d+\.){4}\d")  # An object identifier, say.
 _VERSION_BEFORE = Regex(r" ?=[=<>~!]|-[a-z]|/[a-z]+[A-Z](?![a-z.])")
 _VERSION_AFTER = Regex(r"[-+~][A-Za-z]|-\d{1,2}(?![\d.])")
 _HEADING = Regex(r"[ #*>]*\d(?:\.\d\d?){3}\.? +[A-Z][a-z]")
+# In HTML, a title opens a heading or a link to one.
+_HTML_HEADING = Regex(r'(?i:<h[1-6]\b|href="[^"#]*#)[^<>]*>\d(?:\.\d\d?){3}$')
+_TITLE = Regex(r"\.? +(?:[A-Z\d]|<\w)")
 _IN_USE = Regex(r"[23][0-9a-f]{3}:|f[cdef][0-9a-f]{2}:|64:ff9b:")
 
 
@@ -31,6 +34,7 @@ def _is_version(text: str, start: int, end: int) -> bool:
         or _VERSION_BEFORE.compiled.match(text[max(0, start - 16) : start][::-1])
         or _VERSION_AFTER.compiled.match(text, end)
         or (small and _HEADING.compiled.match(text, text.rfind("\n", 0, start) + 1))
+        or (_TITLE.compiled.match(text, end) and _HTML_HEADING.compiled.search(text, 0, end))
     )
 
 
@@ -44,6 +48,8 @@ def _v4_address(text: str, start: int, end: int) -> Spans:
 
 def _v6_address(text: str, start: int, end: int) -> Spans:
     value = text[start:end].lower()
+    if value.startswith("ffff:"):  # A netmask. No host's address begins so.
+        return
     groups = [group for group in value.split(":") if group]
     if "::" in value:
         # Short ones outside the ranges in use are slices and scopes: `x[1::2]`, `Face::add`.

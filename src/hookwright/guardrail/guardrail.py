@@ -16,7 +16,7 @@ from hookwright.guardrail.results import DataResult, ScanResult
 from hookwright.guardrail.rules import Route
 from hookwright.guardrail.scanner import Scanner
 from hookwright.guardrail.stream import Stream
-from hookwright.host.errors import PLUGIN_FAULTS, suggest
+from hookwright.host.errors import PLUGIN_FAULTS, PluginError, suggest
 from hookwright.host.plugin import Plugin
 from hookwright.manager import PluginManager
 
@@ -26,7 +26,7 @@ _INPUT, _OUTPUT = Route("input"), Route("output")
 class Guardrail:
     """Puts text through every plugin's detectors and the configured policy. Threads can share it.
 
-    A fault in the policy raises `ConfigError`. A plugin that fails raises nothing: it blocks.
+    A fault in the policy raises `ConfigError`. A plugin that fails makes scans block.
     """
 
     def __init__(self, manager: PluginManager | None = None) -> None:
@@ -97,6 +97,18 @@ class Guardrail:
             self._audit.record(route, walk.length, result, evidence)
         return result
 
+    def redact_data(self, data: Any) -> Any:
+        """Nested data with its findings replaced, for keeping. It neither blocks nor is audited.
+
+        Raises `PluginError` if a plugin failed, and `ValueError` for data that cannot be made safe.
+        """
+        with self.manager.pinned():
+            walk = Walk(self._scanner(), _OUTPUT, approved=False)
+            safe = walk.visit(data)
+        if failures := walk.evidence.failures:
+            raise PluginError("\n".join(map(str, failures)))
+        return safe
+
     def stream(
         self,
         chunks: Iterable[str],
@@ -148,7 +160,7 @@ class Guardrail:
     def _scanner(self) -> Scanner:
         # Threads that race here build equal scanners, so no lock is needed.
         built, revision = self._built, self.manager.revision
-        if built is None or built[0] != revision:
+        if built is None or built[0] != revision or (built[1].failures and built[1].claim_retry()):
             with self.manager.pinned():
                 built = self._built = revision, Scanner(self.manager)
         return built[1]

@@ -21,7 +21,7 @@ _MAX_KEY = 64  # Of a key, only the end is near enough to be context.
 Path = tuple[str | int, ...]
 
 
-class Unscannable(Exception):
+class Unscannable(ValueError):
     """The data cannot be made safe, so must be blocked."""
 
 

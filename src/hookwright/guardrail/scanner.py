@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache, partial
+from math import inf
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from hookwright.contracts.detection import Action, Finding
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from hookwright.manager import PluginManager
 
 STRICTNESS = {"allow": 0, "redact": 1, "require_approval": 2, "block": 3}
+RETRY_SECONDS = 5
 
 
 def ruling(
@@ -50,6 +53,10 @@ class Scanner:
                 self.failures.append(failure)
         if not self.failures:  # Or else a missing detector has a cause, which is named already.
             check_rules(self.rules, self.engine)
+        # A plugin that loaded and then failed in a call may do better, as in a restarted worker.
+        failed = {failure.plugin for failure in self.failures}
+        may_recover = any(each.name in failed and not each.error for each in manager.plugins)
+        self._retry_at = monotonic() + RETRY_SECONDS if may_recover else inf
         self._allowed = frozenset(manager.config.guardrail.allow)
         self._ruling = lru_cache(maxsize=4096)(partial(ruling, self.rules))
         stops_all = any(
@@ -62,6 +69,13 @@ class Scanner:
     @cached_property
     def horizon(self) -> Horizon:
         return Horizon([pattern.matcher for pattern in self.engine.patterns])
+
+    def claim_retry(self) -> bool:
+        """Whether to ask the plugins again. The caller that hears yes does so for all others."""
+        if monotonic() < self._retry_at:
+            return False
+        self._retry_at = monotonic() + RETRY_SECONDS
+        return True
 
     def examine(self, candidates: list[Pattern], text: str, folded: bytes) -> Evidence:
         """What the candidates, and the detectors written as code, report of a whole text."""

@@ -19,9 +19,7 @@ from hookwright.contracts.suite import (
     Trace,
     Verdict,
 )
-from hookwright.guardrail.nested import Unscannable, Walk
-from hookwright.guardrail.rules import Route
-from hookwright.guardrail.scanner import Scanner
+from hookwright.guardrail import Guardrail
 from hookwright.host.errors import PLUGIN_FAULTS, PluginError, explain
 
 if TYPE_CHECKING:
@@ -33,7 +31,6 @@ MAX_DEPTH = 50
 _FREE_FORM = {"metadata", "tool_input", "tool_output"}
 _KEPT = {"trace_id", "verdict"}
 _CALLS: dict[str, type[BaseModel]] = {"model_calls": ModelCall, "tool_calls": ToolCall}
-_OUTPUT = Route("output", None, None)
 
 
 class Redactor:
@@ -43,10 +40,13 @@ class Redactor:
     """
 
     def __init__(self, manager: PluginManager, *, enabled: bool) -> None:
-        self._scanner = Scanner(manager) if enabled else None
-        if self._scanner and self._scanner.failures:
-            lines = ["The suite was not run, as its traces could not be redacted."]
-            raise PluginError("\n".join([*lines, *map(str, self._scanner.failures)]))
+        self._guardrail = Guardrail(manager) if enabled else None
+        try:
+            self._scanned(None)  # A plugin that has failed already raises even for no data.
+        except PluginError as error:
+            raise PluginError(
+                f"The suite was not run, as its traces could not be redacted.\n{error}"
+            ) from None
         # An input comes up again in its trace, and names and reasons in every case.
         self._text = lru_cache(maxsize=1024)(self._scanned)
 
@@ -113,16 +113,10 @@ class Redactor:
         return self._model(call, kind)
 
     def _scanned(self, data: Any) -> Any:
-        if self._scanner is None:
-            return data
-        walk = Walk(self._scanner, _OUTPUT, approved=False)
         try:
-            safe = walk.visit(data)
-        except Unscannable as problem:
+            return self._guardrail.redact_data(data) if self._guardrail else data
+        except ValueError as problem:
             raise PluginError(str(problem)) from None
-        if failures := walk.evidence.failures:
-            raise PluginError("\n".join(dict.fromkeys(map(str, failures))))
-        return safe
 
 
 def _withheld(error: PluginError) -> str:
