@@ -39,6 +39,9 @@ MARKED = {
         "WhatsApp «14 3960-2534»",
         "Bill: «202-555-0143»",
         "请拨打«13812345678»。",
+        "Questions about your order, «202-555-0143»",
+        "name,homePhone,sku\r\n" + '"Lee, K",«2025550143»,2025550144\r\n' * 9,
+        "| Name | Mobile no |\n|---|---|\n| Kim | «6123 4567» |\n| Lee | none |",
     ],
     "credit_card": [
         "«4242424242424242» was declined",
@@ -58,6 +61,7 @@ MARKED = {
     ],
     "ssn": [
         "«536-90-4399» and «536 90 4399»",
+        "name;SSN\nKim;«536904399»\nLee;«536-90-4398»",
         "SSN#«536904399», ssn «987-65-4321»",
         "The social security number of Kim Lee is «536904399»",
         "National Insurance number: «QQ 12 34 56 C».",
@@ -106,6 +110,8 @@ LOOK_ALIKES = [
     "version 4.2.1.7, numpy==1.2.3.4, Chrome/120.0.0.0, § 2.3.2.1\n4.1.2.3 Scope",
     "ffff:ffff:ffff:ffff::, FFFF:FFFF:FFFF:FFFF:FFFF:FFFF:FFFF:FF00",
     '<h4 class="part">7.1.2.3 Keys</h4> <a href="keys.html#rsa">7.1.2.4 <b>RSA</b></a>',
+    "driver 31.0.15.46 and cublas-cu12-12.1.3.1 cost 1.250.000.000",
+    "HOTEL,city\n2025550143,Rome",
     "items[1::2], Face::add, 12:30:45, aa:bb:cc:dd:ee:ff:00:11",
     "logo@2x.png, git@example.com:team/repo.git, react@18.2.0, ssh://kim@example.com",
     "Account: c10a44705d2e6ab1, x_bsB0T24MR5bCm, ['NaT', 1234567]",
@@ -120,6 +126,26 @@ LOOK_ALIKES = [
 def test_finds_exactly_what_is_marked(found, detector, marked):
     expected = [(detector, value) for value in re.findall("«(.*?)»", marked)]
     assert found(re.sub("[«»]", "", marked)) == expected
+
+
+@pytest.mark.parametrize(
+    "escape", ["\x1b[32m", "\x1b[1;31m\x1b[K", r"\u001b[0m", r"\u201c", r"\u5317"]
+)
+@pytest.mark.parametrize(
+    ("detector", "value"),
+    [
+        ("email", "kim@example.com"),
+        ("phone", "202-555-0143"),
+        ("credit_card", "4242424242424242"),
+        ("iban", "GB82WEST12345698765432"),
+        ("ssn", "536-90-4399"),
+        ("ip_address", "203.0.113.7"),
+    ],
+)
+def test_a_value_between_escapes(guardrail, escape, detector, value):
+    text = escape + value + escape
+    assert guardrail.scan(text).modified_text == f"{escape}<{detector}>{escape}"
+    assert "".join(guardrail.stream(text)) == f"{escape}<{detector}>{escape}"
 
 
 @pytest.mark.parametrize("text", LOOK_ALIKES)

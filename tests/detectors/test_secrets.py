@@ -5,9 +5,11 @@ import json
 import random
 import re
 import string
+from itertools import count
 
 import pytest
 
+from hookwright import BlockedError
 from hookwright_builtins.detectors.secrets.formats import FORMATS
 
 ALPHABETS = {
@@ -126,9 +128,10 @@ def test_every_format_has_a_shape_here():
 @pytest.mark.parametrize("kind", SHAPES)
 def test_a_key_is_found_once_and_whole(found, kind):
     settings = ["Use {} now.", "API_KEY={}", r'"one\n{}"', "Authorization: Bearer {}", "密钥{}。"]
+    settings += [r"\u201c{}\u201d", "\x1b[32m{}\x1b[0m"]
     for shape in SHAPES[kind].split():
         for seed, setting in enumerate(settings):
-            key = dummy(shape, seed)
+            key = dummy(shape, seed % 5)
             assert found(setting.format(key)) == [(kind, key)]
 
 
@@ -146,6 +149,30 @@ def test_a_key_is_found_once_and_whole(found, kind):
         ("generic_secret", "the api key is {}.", "{h32}"),
         ("generic_secret", "?token={}&page=2", UUID),
         ("password", "Server=db;Password={};", "Q7{a8}!"),
+        ("aws_access_key", "_{}_", "AKIA{U16}"),
+        ("aws_secret_key", "AWS Secret Access Key [None]: {}", "{b40}"),
+        ("url_password", "https://{}@code.test/a/b", "{h40}"),
+        ("url_password", "db://kim:{}@host/a@b", "Q7q{a4}/{a6}"),
+        ("generic_secret", 'api_key: str = "{}"', "{a32}"),
+        ("generic_secret", "API_KEY_PROD={}", "{a32}"),
+        ("generic_secret", "AZURE_OPENAI_KEY={}", "{h32}"),
+        ("generic_secret", "ENV API_KEY {}", "{a32}"),
+        ("generic_secret", "- name: API_KEY\n  value: {}", "{a32}"),
+        ("generic_secret", '<add key="ApiKey" value="{}"/>', "{a32}"),
+        ("generic_secret", '{{"auth": "{}"}}', "{b39}="),
+        ("generic_secret", "SECRET_KEY = '{}'", "{l9}(#{l9}$={l9}&*{l9}"),
+        ("generic_secret", "client_secret={}&a=1", "{a20}%2B{a20}"),
+        ("generic_secret", 'api_key="{}"', "{a20}!{a20}"),
+        *(("password", 'password="{}"', f"Q7q{mark}{{a9}}") for mark in (".", "**", "%s", ",")),
+        ("password", "password='{}'", "$Q7q{a9}; {a8}"),
+        ("password", "password={}", "{a300}"),
+        ("password", "<password>{}</password>", "Q7q{a11}"),
+        ("password", "**Password:** {}", "Q7q{a11}"),
+        ("password", "(login --password {})", "Q7q{a8})X"),
+        ("password", "mysql -u root -p{} shop", "Q7q{a11}"),
+        ("password", "curl -u admin:{} host", "Q7q{a11}"),
+        ("password", "CREATE USER kim WITH PASSWORD '{}';", "Q7q{a11}"),
+        ("password", "define('DB_PASSWORD', '{}');", "Q7q{a11}"),
         ("password", "my password is {} today", "Q7q{a8}"),
     ],
 )
@@ -164,11 +191,33 @@ def test_secrets_known_by_their_place(found, kind, setting, shape):
         json.dumps(pem("PRIVATE KEY"))[1:-1],
         pem().replace("\n", '\\n" +\n  "'),
         pem()[:150],
+        pem().replace("\n", "\n    12\t"),
+        pem().replace("\n", "\n-"),
+        pem().replace("\n", "<br>"),
+        pem()[:150] + "\n...\n" + pem()[300:],
+        "\n2024-01-05 10:00:00 ".join(pem().split("\n")[:4]),
     ],
-    ids=["plain", "indented", "pgp", "encrypted", "json", "literals", "cut short"],
+    ids=count(),
 )
-def test_a_private_key_is_found_whole(found, key):
-    assert found(f"Here: {key} and so on") == [("private_key", key)]
+def test_a_private_key_is_found_whole(found, guardrail, key):
+    text = f"Here: {key} and so on"
+    assert found(text) == [("private_key", key)]
+    released = []
+    with pytest.raises(BlockedError):
+        released.extend(guardrail.stream(text))
+    assert "Here: ".startswith("".join(released))
+
+
+def test_a_private_key_in_a_list_of_lines(guardrail):
+    lines = pem().split("\n")
+    safe = guardrail.redact_data(["Here:", *lines, "done"])
+    assert safe == ["Here:", *["<private_key>"] * len(lines), "done"]
+
+
+def test_a_secret_in_data_is_found_whole(guardrail):
+    data = {"password": dummy('Q7q"{a6};{a6}'), "env": {"name": "API_KEY", "value": dummy("{a32}")}}
+    safe = {"password": "<password>", "env": {"name": "API_KEY", "value": "<generic_secret>"}}
+    assert guardrail.redact_data(data) == safe
 
 
 @pytest.mark.parametrize(
@@ -185,6 +234,12 @@ def test_a_private_key_is_found_whole(found, key):
         "risk-{a40} pk_live_{a24} sha256={h64} Bearer authentication-scheme",
         "A key file starts with -----BEGIN PRIVATE KEY----- and goes on.",
         pem("PUBLIC KEY"),
+        "changed password: 2024-03-15T10:22:01Z Failed password: 127.0.0.1:5522",
+        '"@ask/password": "^4.0.10-rc.1" passwd: 1:4.13+dfsg1-1 /etc/passwd:root:x:0:0:root',
+        "Change password: Settings>Security>2FA password: vault:secret/data/db#pw1",
+        "password: ENC[AES256_GCM,data:abc] token: 0x{h40} PUBLIC_KEY={a32}",
+        'password = "${DB_PASSWORD_2}" password: "Password must have 8+ characters"',
+        "the password Argon2id hashes, at http://host:8080/a1/B2@c",
     ],
 )
 def test_placeholders_and_code_are_no_secrets(found, shape):

@@ -44,6 +44,7 @@ def test_from_traffic_to_lines_that_work(project):
         ("no_rule", "email"),
     }
     assert {subject for kind, subject in found if kind == "template"} == {"pci_dss"}
+    assert ("no_rule", "credit_card") not in found  # Its rule would undo the template.
     lines = found["template", "pci_dss"]["lines"], CONFIG, found["no_rule", "email"]["lines"]
     project.write("hookwright.toml", "\n".join(lines))
     assert not {"template", "no_rule"} & {kind for kind, _ in advice(project)}

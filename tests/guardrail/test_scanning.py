@@ -90,6 +90,7 @@ def test_a_match_without_offsets_stands_for_every_occurrence(build):
         (lambda text: [text], "where the finding is"),
         (lambda text: [{"match": text.upper()}], "not in the text"),
         (lambda text: [{"start": 2, "end": 99}], "outside the text"),
+        (lambda text: [{"start": 1, "end": 3, "match": text[:2]}], "not its `match`"),
     ],
 )
 def test_a_failing_detector_blocks_by_name_and_quotes_no_text(build, detect, cause):
@@ -129,6 +130,8 @@ def test_a_detector_that_cannot_work_is_refused(build, detector, cause):
         ("1234 is my badge", True),
         ("staffBadgeNo=1234", True),
         ("STAFF_ID: 1234", True),
+        ("staff  id 1234", True),
+        (r"x\nbadge 1234", True),
         ("badger 1234", False),
         ("1234\nbadge", False),
         ("badge" + " " * 100 + "1234", False),
@@ -159,6 +162,12 @@ def test_a_dropped_file_and_its_reload(project, isolate):
     project.write("rules.py", source % ("blue", "blue"))
     manager.reload("rules")
     assert guardrail.scan("red blue").modified_text == "red <Word>"
+
+
+def test_a_skipped_plugin_is_not_listed(project):
+    project.write("off.py", "def safeai_detectors(): return []")
+    manager = project.manager('[plugins]\nplugin_files = ["off.py"]\ndisable = ["off"]')
+    assert Guardrail(manager).list_plugins() == []
 
 
 def test_a_plugin_that_did_not_load_blocks(project):

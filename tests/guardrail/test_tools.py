@@ -2,10 +2,11 @@ import asyncio
 import inspect
 import json
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import PurePath
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from hookwright import BlockedError
 
@@ -15,6 +16,17 @@ MAIL = "kim@example.com"
 @dataclass(frozen=True)
 class Note:
     text: str
+
+
+class Opaque:
+    def __init__(self):
+        self.to = MAIL
+
+
+class Computed(BaseModel):
+    @computed_field
+    def to(self) -> str:
+        return MAIL
 
 
 class Message(BaseModel):
@@ -45,6 +57,11 @@ def test_keys_are_context_and_numbers_are_scanned(guardrail):
     assert [each.path for each in result.findings] == [("phoneNumber", 0), ("c",)]
 
 
+def test_a_key_that_says_nothing_defers_to_the_one_above(guardrail):
+    result = guardrail.scan_data({"phone": {"number": "5550143"}})
+    assert result.data == {"phone": {"number": "<phone>"}}
+
+
 def test_redacted_keys_lose_no_value(guardrail):
     assert list(guardrail.scan_data({MAIL: 1, "lee@example.com": 2}).data.values()) == [1, 2]
 
@@ -56,7 +73,8 @@ def test_a_repeated_json_key_hides_nothing(guardrail):
 def test_what_cannot_be_made_safe_blocks(guardrail):
     cycle = []
     cycle.append(cycle)
-    for data in (cycle, iter([MAIL]), PurePath(MAIL)):
+    hidden = [Opaque(), memoryview(MAIL.encode()), Enum("Staff", {"KIM": MAIL}).KIM, Computed()]
+    for data in (cycle, iter([MAIL]), PurePath(MAIL), *hidden):
         result = guardrail.scan_data([data])
         assert result.blocked and result.data is None
 

@@ -2,7 +2,7 @@
 
 from hookwright import PatternDetector, hookimpl
 
-from .shapes import Regex, Spans
+from .shapes import Regex, Spans, end_of_escape
 
 # Not every script: where words are not spaced, an address would swallow its sentence.
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏΆ-ώЀ-ӿ"
@@ -14,13 +14,15 @@ _PATTERN = (
 _FILE_NAME = Regex(r"\.(?:avif|css|gif|html|jpe?g|js|json|patch|png|service|svg|ts|txt|webp)$")
 _URL_USER = Regex(r"://[^\s/?#\"',;]*$")
 _VERSION = Regex(r"@\d+\.\d")
-# What the pattern takes along from code: the `n` of `\n`, or the prefix of a string literal.
-_LEAD = Regex(r"(?<=\\)[nrt](?!@)|[bfruN]'(?=[^']+')")
+_STRING_PREFIX = Regex(r"[bfruN]'(?=[^']+')")
 
 
 def _address(text: str, start: int, end: int) -> Spans:
-    if lead := _LEAD.compiled.match(text, start, end + 1):
-        start = lead.end()
+    # The pattern takes along the `n` of `\n`, the `32m` of a colour, or the `u` of `u'...'`.
+    if text[start - 1] in "\\[;" and text[(after := end_of_escape(text, start))] != "@":
+        start = max(start, after)
+    if prefix := _STRING_PREFIX.compiled.match(text, start, end + 1):
+        start = prefix.end()
     value = text[start:end]
     if not (
         _FILE_NAME.compiled.search(value)

@@ -13,7 +13,8 @@ _PATTERN = (
     rf"{START}(?P<value>[A-Z]{{2}} ?\d\d(?:{_GAP}[A-Z0-9]){{11,}}"
     rf"|[a-z]{{2}}\d\d(?:{_GAP}[a-z0-9]){{11,30}})"
 )
-_HEAD = Regex(r"(?<![A-Z0-9])[A-Za-z]{2}(?= ?\d\d)")
+_HEAD = Regex(r"[A-Za-z]{2}(?= ?\d\d)")
+_NEXT_HEAD = Regex(rf"(?<![A-Z0-9]){_HEAD.pattern}")
 _LABEL = Regex(r"(?i)iban(?:\W{1,3}(?:number|no|is)){0,2}\W{1,8}$")
 _AS_DIGITS = str.maketrans(
     {chr(ord("A") + n): str(10 + n) for n in range(26)} | dict.fromkeys(SPACES + "-", "")
@@ -47,12 +48,14 @@ def end_of_iban(text: str, start: int) -> int | None:
 
 
 def _ibans(text: str, start: int, end: int) -> Spans:
-    while head := _HEAD.compiled.search(text, start, end):
-        start = head.end()
-        stop = end_of_iban(text, head.start())
+    while start < end:
+        stop = end_of_iban(text, start)
         if stop and stop <= end:
-            yield head.start(), stop
-            start = stop
+            yield start, stop
+        else:
+            stop = start + 2
+        head = _NEXT_HEAD.compiled.search(text, stop, end)
+        start = head.start() if head else end
 
 
 @hookimpl

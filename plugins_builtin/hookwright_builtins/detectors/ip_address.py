@@ -12,9 +12,10 @@ _V6 = (
     rf"{START}(?P<value>{_GROUP}(?::{_GROUP}){{7}}\b"
     rf"|{_GROUP}(?::{_GROUP}){{0,6}}::(?:{_GROUP}(?::{_GROUP}){{0,5}}\b)?)"
 )
-_LONGER = Regex(r"(?<=\d\.)|(?:\d+\.){4}\d")  # An object identifier, say.
+# An object identifier, say, or a round amount with dots between its thousands.
+_OTHER_NUMBER = Regex(r"(?<=\d\.)|(?:\d+\.){4}\d|\d+\.\d{3}\.\d{3}\.000")
 # Read backwards: what leads a version, as in `>= `, `pkg-` and `Chrome/`.
-_VERSION_BEFORE = Regex(r" ?=[=<>~!]|-[a-z]|/[a-z]+[A-Z](?![a-z.])")
+_VERSION_BEFORE = Regex(r" ?=[=<>~!]|-\d{0,3}[a-z]|/[a-z]+[A-Z](?![a-z.])")
 _VERSION_AFTER = Regex(r"[-+~][A-Za-z]|-\d{1,2}(?![\d.])")
 _HEADING = Regex(r"[ #*>]*\d(?:\.\d\d?){3}\.? +[A-Z][a-z]")
 # In HTML, a title opens a heading or a link to one.
@@ -40,7 +41,8 @@ def _is_version(text: str, start: int, end: int) -> bool:
 
 def _v4_address(text: str, start: int, end: int) -> Spans:
     first = int(text[start : text.index(".", start)])
-    if first in (0, 127, 255) or _LONGER.compiled.match(text, start):  # This host, and netmasks.
+    # This host, and netmasks.
+    if first in (0, 127, 255) or _OTHER_NUMBER.compiled.match(text, start):
         return
     if first >= 172 or not _is_version(text, start, end):
         yield start, end

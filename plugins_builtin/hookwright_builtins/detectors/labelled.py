@@ -1,6 +1,6 @@
 """Identifiers with no format of their own, found by the label in front of them."""
 
-from .shapes import Regex, digits_of, starts_with_date
+from .shapes import ESCAPE, Regex, digits_of, starts_with_date
 
 NUMBER = r"(?:number|num|nbr|no|nr|n[°º]|#)"
 ID = rf"(?:{NUMBER}|id|identifier)"
@@ -19,7 +19,9 @@ _AMOUNT = Regex(r"[\d ]+\.\d\d")
 def after_label(*labels: str) -> str:
     """A pattern for the identifier after any label. A space in a label is any joint, or none."""
     names = "|".join(labels).replace(" ", "[ _-]?")
-    return rf"(?a)(?:\b|_|\\n)(?i:(?:{names})(?:{_GAP}{_LINK}){{0,3}}){_GAP}(?P<value>{_VALUE})\b"
+    return (
+        rf"(?a)(?:\b|_|{ESCAPE})(?i:(?:{names})(?:{_GAP}{_LINK}){{0,3}}){_GAP}(?P<value>{_VALUE})\b"
+    )
 
 
 def is_identifier(value: str, *, min_digits: int = 4) -> bool:

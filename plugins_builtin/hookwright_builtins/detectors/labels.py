@@ -4,7 +4,7 @@ from functools import cache
 from typing import Literal, get_args
 
 from . import vocabulary
-from .shapes import Regex
+from .shapes import ESCAPES, Regex
 
 # What a word says. Each but the last has its list in `vocabulary`. An Enum costs more to compare.
 Kind = Literal[
@@ -64,7 +64,10 @@ def _lead_in(text: str, start: int) -> str:
         above = before.rsplit("\n", 2)[-2]
         if above.count(",") > above.count(", ") or "|" in above or "\t" in above:
             return ""  # The end of a table's row says nothing of the next row's first cell.
-    return before[-_WORDS_REACH:].replace("\\n", "\n")
+    before = before[-_WORDS_REACH:]
+    if "\\" in before or "\x1b" in before:
+        return ESCAPES.compiled.sub(" ", before.replace("\\n", "\n"))
+    return before
 
 
 def label_before(text: str, start: int, reach: int) -> tuple[Kind, int]:
@@ -76,7 +79,7 @@ def label_before(text: str, start: int, reach: int) -> tuple[Kind, int]:
     lead_in = _lead_in(text, start)
     tokens = _ASCII_TOKENS if lead_in.isascii() else _any_tokens()
     words: list[str] = tokens.compiled.findall(lead_in)
-    fillers = others = 0
+    fillers, others = int(lead_in.endswith(", ")), 0  # "Your order, 555 0142" labels nothing.
     numbered = False
     while words and fillers + others <= reach:
         written = words.pop()

@@ -5,7 +5,18 @@ from functools import cache
 from hookwright import PatternDetector, hookimpl
 
 from .labels import kind_after, label_before
-from .shapes import DASHES, SPACES, Regex, Spans, digits_of, is_fragment, starts_with_date
+from .shapes import (
+    DASHES,
+    ESCAPE,
+    SPACES,
+    Regex,
+    Spans,
+    digits_of,
+    end_of_escape,
+    is_fragment,
+    starts_with_date,
+)
+from .tables import Column
 
 _SPACE, _MARK = f"[{SPACES}]", f"[{DASHES}/]"
 _GAP = rf"(?:[{SPACES}.]|{_SPACE}?[{DASHES}/(]{_SPACE}?|-\(|\)[{SPACES}.-]?(?:- )?)"
@@ -24,7 +35,7 @@ _OPENINGS = (
 # The whole run of digits, since only all of it shows whether a part is a phone number.
 _PATTERN = (
     rf"(?a)(?:\(?\+ ?\(?\d(?:(?:{_M})?\d){{4}}|\(\d{{1,4}}(?:[ -]?\d{{1,3}})?\)[{SPACES}.-]?\d"
-    rf"|(?:\b|\\[nrt])(?:{'|'.join(_OPENINGS)}))(?:{_GAP}?\d)*(?:{_EXTENSION})?"
+    rf"|(?:\b|{ESCAPE})(?:{'|'.join(_OPENINGS)}))(?:{_GAP}?\d)*(?:{_EXTENSION})?"
 )
 _HAS_EXTENSION = Regex(rf"{_EXTENSION}$")
 _WORD = Regex(rf"[^{SPACES}]+")
@@ -55,6 +66,9 @@ _QUANTITY = Regex(
 _COUNT = Regex(r"(?<=[a-z]{4} )(?:\d+|[1-9]\d{0,2}(?: \d{3})+)")
 _SIGNED_AMOUNT = Regex(r"\+ \d+(?:\.\d+)?|\+[\d ]+(?:\.\d\d?| 000 000)")
 _HEAD_OF_CODE = Regex(r"[a-f]+\d")
+_COLUMN = Column(
+    "(?:tele|cell)?phone|mobile|cell|fax|tel|telefon[eo]?", r"[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,14}"
+)
 # How far a label reaches; see `label_before`.
 _REACH = {"phone": 5, "call": 4, "line": 0}
 _OTHER_KINDS = ("reference", "account", "ssn", "taxpayer", "card", "version")
@@ -161,8 +175,8 @@ def _nationals(text: str, start: int, end: int, value: str) -> Spans:
 
 
 def _phones(text: str, start: int, end: int) -> Spans:
-    if text[start] == "\\":
-        start += 2
+    if text[start] in "\\\x1b":
+        start = end_of_escape(text, start + 1)
     elif text[start] == "(" and ")" not in text[start : start + 10]:  # It opens an aside.
         start += 1
     last = end
@@ -186,5 +200,12 @@ def detectors() -> list[PatternDetector]:
             _PATTERN,
             description="A phone number, international or national",
             refine=_phones,
-        )
+        ),
+        PatternDetector(
+            "phone",
+            "personal.pii.phone",
+            _COLUMN.pattern,
+            description="A phone number in a table's column of that name",
+            refine=_COLUMN.refine,
+        ),
     ]

@@ -6,9 +6,14 @@ from functools import cached_property
 
 Spans = Iterator[tuple[int, int]]
 
+# A value may follow a terminal's colour code, or an escape such as `\n` or `\u201c` in serialized
+# JSON. These end in a letter or digit, so `\b` sees no boundary there.
+ESCAPE = (
+    r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,24}[mK]"
+    r"|\\(?:[nrt]|u[0-9A-Fa-f]{4}|x[0-9a-f]{2})"
+)
 # `(?a)` keeps a pattern on RE2, and finds a value that touches Chinese or Japanese text.
-# In serialized JSON a value may follow the two characters `\n`, where `\b` sees no boundary.
-START = r"(?a)(?:\b|\\[nrt])"
+START = rf"(?a)(?:\b|{ESCAPE})"
 # For character classes. Typeset text has no-break and thin spaces, and several dashes.
 SPACES = " \u00a0\u2009\u202f"
 DASHES = "\\-\u2010\u2011\u2012\u2013"
@@ -25,6 +30,7 @@ class Regex:
         return re.compile(self.pattern)
 
 
+ESCAPES = Regex(ESCAPE)
 _NOT_DIGITS = Regex(r"[^0-9]+")
 _YEAR, _DAY, _MONTH = r"(?:19|20)\d\d", r"(?:[12]\d|3[01]|0?[1-9])", r"(?:1[0-2]|0?[1-9])"
 _GAP = r"(?:[-./ ]|\. )"
@@ -41,6 +47,14 @@ _JOINED_AFTER = Regex(r"[A-Za-z0-9_%@]|-[A-Za-z]{0,4}\d|[.:]\d| ?[€£]")
 
 def digits_of(value: str) -> str:
     return value if value.isdigit() else _NOT_DIGITS.compiled.sub("", value)
+
+
+def end_of_escape(text: str, position: int) -> int:
+    """Where the escape that holds or ends at this position ends, or 0 if there is none."""
+    for escape in ESCAPES.compiled.finditer(text, max(0, position - 32), position + 32):
+        if escape.start() < position <= escape.end():
+            return escape.end()
+    return 0
 
 
 def starts_with_date(value: str) -> bool:

@@ -5,6 +5,7 @@ from hookwright import PatternDetector, hookimpl
 from .labelled import NUMBER, after_label, is_identifier
 from .labels import label_before
 from .shapes import DASHES, SPACES, START, Regex, Spans, is_fragment
+from .tables import Column
 
 _GAP = f"[{DASHES}{SPACES}.]"
 _US_SHAPE = Regex(rf"\d{{3}}(?:{_GAP}\d\d{_GAP}|\d\d)\d{{4}}")
@@ -12,6 +13,7 @@ _US_SHAPE = Regex(rf"\d{{3}}(?:{_GAP}\d\d{_GAP}|\d\d)\d{{4}}")
 _ISSUED = Regex(r"(?!000|666|9)\d{3}([^\d.])(?!00)\d\d\1(?!0000)\d{4}")
 # With spaces for dashes, more digits on either side make it part of another number.
 _MORE_DIGITS = Regex(r"(?:(?<=\d )|(?<=\+))\d{3} |\d{3} .{7} \d")
+_COLUMN = Column("ssn|social[ _-]?security", _US_SHAPE.pattern)
 _OTHER_COUNTRIES = after_label(
     f"ssn|social security(?: {NUMBER})?|social insurance|national insurance|nino",
     f"(?:ni|sin|pps) {NUMBER}|(?-i:SIN)",
@@ -60,5 +62,13 @@ def detectors() -> list[PatternDetector]:
             severity="high",
             description="Another country's social insurance number after its label",
             check=_is_foreign_number,
+        ),
+        PatternDetector(
+            "ssn",
+            "personal.pii.ssn",
+            _COLUMN.pattern,
+            severity="high",
+            description="A US social security number in a table's column of that name",
+            refine=_COLUMN.refine,
         ),
     ]

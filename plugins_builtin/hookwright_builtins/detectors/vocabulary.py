@@ -50,8 +50,9 @@ account acct acc iban bban routing aba sort_code swift konto compte cuenta conto
 """
 ADDRESS = "ip ips ipv addr address host server dns gateway"
 VERSION = """
-version versions ver v rv § release build firmware revision rev upgrade upgraded installed section
-sections sec chapter clause paragraph article oid versión versione versie abschnitt kapitel
+version versions ver v rv § release build firmware driver kernel revision rev upgrade upgraded
+installed section sections sec chapter clause paragraph article oid versión versione versie
+abschnitt kapitel
 """
 REFERENCE = """
 id ids identifier uuid order invoice inv receipt ref reference confirmation booking reservation
@@ -61,10 +62,11 @@ licence passport permit certificate registration mrn record npi nhs medicare ein
 postal date dob born timestamp ts amount total balance price sum phone_bill purchase barcode badge
 accession meter customer_number customer_no client_number member_number employee_number
 patient_number group_number de_client de_cliente pratica protocolo prescription rx encounter
-container lading authorization authorisation cusip isin rechnung rechnungs bestell bestellung
-auftrags kunden vertrags steuer artikel referenz datum betrag facture commande référence dossier
-contrat siret siren montant factura pedido referencia póliza contrato fecha importe fattura ordine
-riferimento polizza codice factuur klant polis faktura заказ 单号 编号 会員 订单 注文
+container lading parcel docket agreement authorization authorisation cusip isin rechnung rechnungs
+bestell bestellung auftrags kunden vertrags steuer artikel referenz datum betrag facture commande
+référence dossier contrat siret siren montant factura pedido referencia póliza contrato fecha
+importe fattura ordine riferimento polizza codice factuur klant polis
+faktura заказ 单号 编号 会員 订单 注文
 """
 
 NUMBER = """

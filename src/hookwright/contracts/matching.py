@@ -104,14 +104,16 @@ matcher = lru_cache(maxsize=4096)(Matcher)
 
 _LETTER = "[A-Za-zÀ-ɏ]"
 _HUMP = "(?<=[a-z])(?=[A-Z])"
-_GAP = r"[ _.\-]?"
+_GAP = r"[ \t\n_.\-]{0,3}"
+_ESCAPED = r"(?<=\\[nrt])"  # In serialized JSON, a word may follow the two characters `\n`.
 
 
 @lru_cache(maxsize=1024)
 def context_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
     """Finds any of the words, alone or as a part of a snake_case or camelCase name."""
     choices = "|".join(_GAP.join(map(re.escape, word.split())) for word in words)
-    return re.compile(f"(?:(?<!{_LETTER})|{_HUMP})(?i:(?:{choices})s?)(?:(?!{_LETTER})|{_HUMP})")
+    start, end = f"(?<!{_LETTER})|{_HUMP}|{_ESCAPED}", f"(?!{_LETTER})|{_HUMP}"
+    return re.compile(f"(?:{start})(?i:(?:{choices})s?)(?:{end})")
 
 
 def context_source(words: tuple[str, ...]) -> str:

@@ -26,11 +26,14 @@ class Advice:
 def advise(manager: PluginManager, traffic: Traffic) -> list[Advice]:
     """The most pressing first."""
     rules = Scanner(manager).rules
+    templates = list(_fitting_templates(manager, traffic, rules))
+    # The config's own rules go first, so one for these would undo the template advised above it.
+    covered = {detector for _, detectors in templates for detector in detectors}
     return [
         *_failing(manager, traffic),
         *_slow(manager, traffic),
-        *_fitting_templates(manager, traffic, rules),
-        *_without_rule(traffic, rules),
+        *(advice for advice, _ in templates),
+        *(advice for advice in _without_rule(traffic, rules) if advice.subject not in covered),
         *_unused(manager, traffic),
     ]
 
@@ -80,8 +83,8 @@ def _slow(manager: PluginManager, traffic: Traffic) -> Iterator[Advice]:
 
 def _fitting_templates(
     manager: PluginManager, traffic: Traffic, rules: list[Rule]
-) -> Iterator[Advice]:
-    """Those that are stricter on some of the traffic, and more lenient on none."""
+) -> Iterator[tuple[Advice, list[str]]]:
+    """Those that are never more lenient on the traffic, and the detectors they are stricter on."""
 
     def strictness(candidate: list[Rule], seen: Sighting) -> int:
         return STRICTNESS[ruling(candidate, seen.route, seen.detector, seen.tag)[0]]
@@ -93,9 +96,10 @@ def _fitting_templates(
         stricter = [seen for seen in change if change[seen] > 0 and first_rule(other, *seen[:3])]
         if stricter and min(change.values()) >= 0:
             count = sum(traffic.sightings[seen] for seen in stricter)
-            kinds = ", ".join(sorted({seen.detector for seen in stricter}))
+            detectors = sorted({seen.detector for seen in stricter})
+            kinds = ", ".join(detectors)
             message = f"`{name}` is stricter on {count} of the findings ({kinds}). To use it:"
-            yield Advice("template", name, message, f"policy = {_toml(name)}")
+            yield Advice("template", name, message, f"policy = {_toml(name)}"), detectors
 
 
 def _without_rule(traffic: Traffic, rules: list[Rule]) -> Iterator[Advice]:

@@ -143,7 +143,7 @@ class Guardrail:
 
     def list_plugins(self) -> list[Plugin]:
         """The plugins that were added to the built-in ones, each with `name` and `file_path`."""
-        return [plugin for plugin in self.manager.plugins if not plugin.builtin]
+        return [each for each in self.manager.plugins if not (each.builtin or each.skipped)]
 
     def list_plugin_adapters(self) -> dict[str, Any]:
         """The class of each tool adapter, by name."""

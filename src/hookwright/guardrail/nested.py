@@ -2,9 +2,13 @@
 
 import copy
 import dataclasses
+import inspect
 import json
-from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
+from bisect import bisect
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Mapping
 from datetime import date, time, timedelta
+from enum import Enum
+from itertools import accumulate
 from typing import Any
 
 from pydantic import BaseModel
@@ -49,13 +53,18 @@ class Walk:
         if isinstance(value, Mapping):
             return self._mapping(value, path, key)
         if isinstance(value, list | tuple | set | frozenset):
-            items = [self.visit(item, (*path, index), key) for index, item in enumerate(value)]
+            parts = self._across_lines(value)
+            items = [
+                self._text(item, (*path, index), key, parts[index])
+                if index in parts
+                else self.visit(item, (*path, index), key)
+                for index, item in enumerate(value)
+            ]
             if all(new is old for new, old in zip(items, value, strict=True)):
                 return value
             return getattr(value, "_make", type(value))(items)
         if isinstance(value, BaseModel):
-            changes = self._fields(dict(value), path)
-            return value.model_copy(update=changes) if changes else value
+            return self._model(value, path)
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             return self._dataclass(value, path)
         return self._other(value, path, key)
@@ -67,15 +76,16 @@ class Walk:
         safe = self.visit(parsed, path, key)
         return text if safe is parsed else json.dumps(safe, ensure_ascii=text.isascii())
 
-    def _text(self, text: str, path: Path, key: str = "") -> str:
+    def _text(self, text: str, path: Path, key: str, known: Iterable[Finding] = ()) -> str:
         scanner, evidence = self._scanner, self.evidence
         self.length += len(text)
         scanner.find(text, evidence)
-        findings = evidence.findings
+        findings = [*evidence.findings, *known]
         if key:
             prefix = f'"{key[-_MAX_KEY:]}": "'
             evidence.findings = []
-            scanner.engine.find_patterns(f'{prefix}{text}"', evidence)
+            # A quote in the text must not seem to end it.
+            scanner.engine.find_patterns(prefix + text.replace('"', "'") + '"', evidence)
             for finding in evidence.findings:
                 finding.start = max(finding.start - len(prefix), 0)
                 finding.end = min(finding.end - len(prefix), len(text))
@@ -90,6 +100,24 @@ class Walk:
             return text
         return redact(text, findings, scanner.style)
 
+    def _across_lines(self, items: Any) -> dict[int, list[Finding]]:
+        """In a list of lines, each one's part of the findings that span several, as keys do."""
+        parts: dict[int, list[Finding]] = {}
+        if len(items) < 2 or not all(isinstance(item, str) for item in items):
+            return parts
+        self.evidence.findings = []
+        self._scanner.engine.find_patterns("\n".join(items), self.evidence)
+        starts = list(accumulate((len(item) + 1 for item in items), initial=0))
+        for finding in self.evidence.findings:
+            lines = range(bisect(starts, finding.start) - 1, bisect(starts, finding.end - 1))
+            for index in lines if len(lines) > 1 else ():
+                start = max(finding.start, starts[index]) - starts[index]
+                end = min(finding.end, starts[index + 1] - 1) - starts[index]
+                if start < end:
+                    part = dataclasses.replace(finding, start=start, end=end)
+                    parts.setdefault(index, []).append(part)
+        return parts
+
     def _mapping(self, mapping: Mapping[Any, Any], path: Path, outer_key: str) -> Any:
         safe: dict[Any, Any] = {}
         changed = False
@@ -102,9 +130,7 @@ class Walk:
             while safe_key is not key and (name in safe or name in mapping):
                 number += 1
                 name = f"{safe_key}#{number}"
-            safe[name] = self.visit(
-                value, (*path, step), key if isinstance(key, str) else outer_key
-            )
+            safe[name] = self.visit(value, (*path, step), _context(mapping, key, outer_key))
             changed |= name is not key or safe[name] is not value
         if not changed:
             return mapping
@@ -120,6 +146,19 @@ class Walk:
         safe = {name: self.visit(value, (*path, name), name) for name, value in fields.items()}
         return {name: value for name, value in safe.items() if value is not fields[name]}
 
+    def _model(self, model: BaseModel, path: Path) -> BaseModel:
+        if changes := self._fields(dict(model), path):
+            model = model.model_copy(update=changes)
+        kind = type(model)
+        try:
+            computed = {name: getattr(model, name) for name in kind.model_computed_fields}
+        except Exception as error:
+            problem = f"a computed field of a {kind.__name__} raised {type(error).__name__}"
+            raise Unscannable(problem) from None
+        if self._fields(computed, path):
+            raise Unscannable(f"a computed field of a {kind.__name__} holds a finding")
+        return model
+
     def _dataclass(self, value: Any, path: Path) -> Any:
         fields = {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
         if changes := self._fields(fields, path):
@@ -133,15 +172,24 @@ class Walk:
         if isinstance(value, Iterator | AsyncIterator | Awaitable):
             raise Unscannable(f"a {kind} cannot be scanned. Pass its contents, or use `stream`")
         try:
-            text = str(value)
+            text = str(value.value if isinstance(value, Enum) else value)
         except Exception as error:
             raise Unscannable(f"str() of a {kind} raised {type(error).__name__}") from None
+        if " at 0x" in text and not inspect.isroutine(value):
+            raise Unscannable(f"a {kind} does not show its contents. Pass them as plain data")
         safe = self._text(text, path, key)
         if safe is text:
             return value
         if isinstance(value, int):
             return safe
         raise Unscannable(f"a {kind} holds a finding but cannot be rewritten. Pass it as a string")
+
+
+def _context(mapping: Mapping[Any, Any], key: object, outer_key: str) -> str:
+    """The name that says what the value under a key is."""
+    if key == "value" and isinstance(name := mapping.get("name") or mapping.get("key"), str):
+        return name
+    return key if isinstance(key, str) and key not in ("value", "number") else outer_key
 
 
 def _parse_json(text: str) -> Any:

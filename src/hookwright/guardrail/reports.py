@@ -30,6 +30,8 @@ def read_report(report: object, detector: Detector, text: str) -> list[Finding]:
                 raise Breach(
                     "returned a span that is empty or outside the text.", "Count in code points."
                 )
+            if isinstance(match, str) and match and text[start:end] != match:
+                raise Breach("returned a span that is not its `match`.", "Count in code points.")
             findings.append(Finding(name, start, end, tag, severity))
         elif not (isinstance(match, str) and match):
             raise Breach(

@@ -30,7 +30,7 @@ _FORMATS = {
     "tavily_api_key": "tvly-(?:dev-|prod-)?@{30,}",
     "wandb_api_key": r"wandb_v1_\w{60,}",
     # Clouds and hosting
-    "aws_access_key": r"A[KS]IA[A-Z0-9]{16}\b",
+    "aws_access_key": r"(?P<value>A[KS]IA[A-Z0-9]{16})(?:\b|_\b)",
     "google_oauth_secret": "GOCSPX-%{28,}",
     "google_oauth_token": r"ya29\.(?:[a-z]\.)?%{40,}|1//0%{40,}",
     "azure_api_key": "@{52}JQQJ99@{26,}",

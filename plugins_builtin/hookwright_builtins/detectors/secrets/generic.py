@@ -5,50 +5,40 @@ from collections.abc import Callable
 from hookwright import PatternDetector
 
 from ..shapes import Regex, Spans
+from . import keys, passwords
+from .places import ASSIGN, BESIDE, QUOTE
 from .providers import has_known_format
-from .values import is_placeholder, is_stand_in, looks_random
+from .values import is_placeholder, looks_random
 
-# What parts a key's lines: in a file, a quoted mail, JSON, or a program's string literals.
-_BREAK = r"""(?:[\s"',>#]|\\+[nr]|["']\s*\+)"""
-_BASE64 = r"(?:[A-Za-z0-9+/=]|\\/)"
-_ARMOR = "[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-# The end is optional, so that a key cut short is found too.
-_PRIVATE_KEY = (
-    rf"-{{4,5}} ?BEGIN {_ARMOR}"
-    rf"(?:{_BREAK}*(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{{1,100}}){{0,4}}"
-    rf"{_BREAK}*{_BASE64}{{16,}}(?:{_BREAK}+{_BASE64}{{16,}})*"
-    rf"(?:(?:{_BREAK}+{_BASE64}+){{0,2}}{_BREAK}*-{{4,5}} ?END {_ARMOR})?"
+_ASSIGN = ASSIGN + QUOTE
+# With a tail after `%`, `!` or `:`, which must not be left behind.
+_TOKEN = r"(?P<value>[\w+/~-][\w+/~.-]{14,}[\w+/~-](?:[%!:][\w+/~-]+)*={0,2})"
+_AWS_SECRET = (
+    r"(?i:secret[ _-]?access[ _-]?key|aws[ _-]?secret(?:[ _-]?key)?)"
+    rf"(?: \[[\w*]+\])?{_ASSIGN}"  # `aws configure` shows the old value in brackets.
 )
-_URL_PASSWORD = r"""://[^\s:/?#"'<>]{0,128}:(?P<value>[^\s/?"<>`]{1,256})@[\w\[${]"""
-_ASSIGN = r"""\\?["']?\]?[ \t]{0,24}(?::=|=>|[:=]| is:? )[ \t]{0,24}\\?["'`]?"""
-_TOKEN = r"(?P<value>[\w+/~-][\w+/~.-]{14,}[\w+/~-]={0,2})"
-_AWS_SECRET = rf"(?i:secret[ _-]?access[ _-]?key|aws[ _-]?secret(?:[ _-]?key)?){_ASSIGN}"
 _KEY_NAME = (
-    "(?i:(?:api|access|secret|private|auth|app|signing|encryption|master|license|subscription)"
-    "[ _-]?key|secret(?:_key_base)?|token|credentials?)"
+    "(?i:(?:(?:api|access|secret|private|auth|app|signing|encryption|master|license|subscription)"
+    '[ _-]?key|secret(?:_key_base)?|token|credentials?|"auth|(?-i:[A-Z]_KEY))'
+    r"(?:_(?:prod|production|staging|dev|test|live|old|new|\d))?)"
 )
-_PASSWORD = (
-    rf"(?i:passw(?:or)?[dt]|passphrase|pwd|_pass){_ASSIGN}"
-    r"""(?P<value>[^\s"'`;,\\]{8,128})"""
-)
+_IN_QUOTES = r"""["'](?P<value>[^\s"'\\]{16,})["']"""
+_SYMBOL = Regex(r"[^\w+/~.=-]")
 # These tokens page through results or make a request idempotent. They grant nothing, and nor
-# does the name of a secret in an AWS resource name.
+# does a key that is public or finds a record, or the name of a secret in an AWS resource name.
 _HARMLESS_NAME = Regex(
     r"(?i)(?:next|page|pagination|continuation|sync|cursor|client|request|idempotency|change|lock)"
-    r"[ _-]?token\W*$|:secret:$"
+    r"[ _-]?token\W*$|:secret:$|authorization\W+token $"
+    r"|(?:pub|public|publishable|site|cache|partition|idempotency|object|gpg)_key\W*$"
 )
 _NAMED_ELSEWHERE = Regex(rf"{_AWS_SECRET}$")
-_CODE = Regex(r"[(\[].*[)\]]|[(\[]$|^[$/~]|\w\.[A-Za-z_]{2}|://|^[a-z]+(?:[A-Z][a-z]+)+\d?$")
-_CHARACTER_CLASSES = [Regex(members) for members in ("[a-z]", "[A-Z]", r"\d", r"[\W]")]
-_PORT = Regex(r"\d+[,;|']")
-
-
-def _is_url_password(value: str) -> bool:
-    return not (is_stand_in(value) or _PORT.compiled.match(value) or has_known_format(value))
+_WALLET = Regex(r"0x[0-9A-Fa-f]{40}")  # A public address, which is often called a token.
 
 
 def _is_unknown_token(value: str) -> bool:
-    return looks_random(value) and not has_known_format(value)
+    return looks_random(value) and not (
+        has_known_format(value) or _WALLET.compiled.fullmatch(value)
+    )
 
 
 def _assigned_token(text: str, start: int, end: int) -> Spans:
@@ -61,19 +51,14 @@ def _assigned_token(text: str, start: int, end: int) -> Spans:
         yield start, end
 
 
-def _is_password(value: str) -> bool:
-    value = value.rstrip(".:")
-    if is_stand_in(value) or is_placeholder(value) or _CODE.compiled.search(value):
-        return False
-    lower, upper, digit, symbol = (bool(c.compiled.search(value)) for c in _CHARACTER_CLASSES)
-    varied = digit and lower + upper + symbol >= 2
-    return (varied or (len(value) >= 12 and looks_random(value))) and not has_known_format(value)
+def _is_key_with_symbols(value: str) -> bool:
+    return _SYMBOL.compiled.search(value) is not None and passwords.is_strong(value)
 
 
 def _detector(
     kind: str,
     pattern: str,
-    check: Callable[[str], bool],
+    check: Callable[[str], bool] | None,
     refine: Callable[[str, int, int], Spans] | None = None,
 ) -> PatternDetector:
     return PatternDetector(
@@ -83,22 +68,30 @@ def _detector(
 
 def generic_detectors() -> list[PatternDetector]:
     return [
-        _detector("private_key", _PRIVATE_KEY, lambda key: not is_placeholder(key[:96])),
+        _detector("private_key", keys.PRIVATE_KEY, keys.is_private_key),
         _detector("aws_secret_key", _AWS_SECRET + r"(?P<value>[A-Za-z0-9+/]{40,})", _is_aws_secret),
         _detector(
             "azure_storage_key",
             r"(?:Account|SharedAccess)Key=(?P<value>[A-Za-z0-9+/]{43,}={0,2})",
             looks_random,
         ),
-        _detector("url_password", _URL_PASSWORD, _is_url_password),
+        _detector("url_password", passwords.IN_URL, passwords.is_url_password),
+        _detector("url_password", r"://(?P<value>\w{40,})@\w", _is_unknown_token),
         _detector(
             "authorization",
             rf"(?:\b[Bb]earer|(?i:authorization){_ASSIGN}(?i:basic|token)) {_TOKEN}",
             _is_unknown_token,
         ),
-        _detector("password", _PASSWORD, _is_password),
-        _detector(
-            "generic_secret", _KEY_NAME + _ASSIGN + _TOKEN, _is_unknown_token, _assigned_token
+        _detector("password", passwords.ASSIGNED, None, passwords.assigned_password),
+        _detector("password", passwords.NEARBY, passwords.is_strong),
+        # Apart, since a match that is turned down would hide another that begins inside it.
+        *(
+            _detector("generic_secret", _KEY_NAME + rest, check, _assigned_token)
+            for rest, check in (
+                (_ASSIGN + _TOKEN, _is_unknown_token),
+                (BESIDE + _TOKEN, passwords.is_strong),
+                (ASSIGN + _IN_QUOTES, _is_key_with_symbols),
+            )
         ),
     ]
 

@@ -2,17 +2,18 @@
 
 from hookwright import PatternDetector
 
-from ..shapes import Regex, Spans
+from ..shapes import Regex, Spans, end_of_escape
 from .formats import FORMATS
 from .values import is_placeholder
 
-# A boundary, where `\n` in serialized JSON and `%3D` in a URL count as one too.
-_BOUNDARY = Regex(r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})")
+# A boundary, where `%3D` in a URL counts as one too.
+_BOUNDARY = Regex(r"(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2})")
 _ANY_FORMAT = Regex("(?a)" + "|".join(FORMATS.values()))
 
 
 def _token(text: str, start: int, end: int) -> Spans:
-    if _BOUNDARY.compiled.match(text, start) and not is_placeholder(text[start:end]):
+    stands_alone = _BOUNDARY.compiled.match(text, start) or end_of_escape(text, start) == start
+    if stands_alone and not is_placeholder(text[start:end]):
         yield start, end
 
 

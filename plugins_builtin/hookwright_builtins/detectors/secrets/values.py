@@ -26,6 +26,18 @@ def is_stand_in(password: str) -> bool:
     return bool(_TEMPLATE.compiled.search(password) or _STAND_IN.compiled.search(password))
 
 
+def is_noise(value: str) -> bool:
+    """Whether a value changes too often for words or code, whatever symbols it holds."""
+    pieces = _PIECES.compiled.findall(value[:256])
+    letters = "".join(pieces)
+    return (
+        len(pieces) >= 5
+        and len(letters) < 2.5 * len(pieces)
+        and len(set(letters)) >= 7
+        and not (letters.isdigit() or is_placeholder(value[:256]))
+    )
+
+
 def looks_random(value: str) -> bool:
     """Random text changes between letters, cases and digits far more often than names do.
 
