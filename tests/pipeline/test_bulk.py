@@ -60,6 +60,38 @@ def test_a_csv_keeps_its_form(project):
     assert run(project.manager(), "in.csv")[0] == content % "<email>"
 
 
+@pytest.mark.parametrize(
+    "content", ["For kim@example.com\nid,text\n1,a\n", "0,text,kim@example.com\n1,image,more\n"]
+)
+def test_nothing_above_the_records_goes_out_unscanned(project, content):
+    done = project.cli("run", project.write("a.csv", content), "--field", "text")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "does not pass: email on line 1" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [("a.csv", "A,n,b\n", "%s,1,%s\n"), ("a.jsonl", "", '{"A": "%s", "n": 1.0, "b": "%s"}\n')],
+)
+def test_every_field_that_is_named_is_checked(project, secret, name, header, row):
+    mail = "kim@example.com"
+    pairs = [(mail, "x"), ("x", mail), (secret, mail), ("x", secret), ("x", "y")]
+    project.write(name, header + "".join(row % pair for pair in pairs))
+    done = project.cli("run", name, "--field", "a", "--field", "b", "--workers", "2")
+    kept = [("<email>", "x"), ("x", "<email>"), ("x", "y")]
+    assert (done.returncode, done.stdout) == (1, header + "".join(row % pair for pair in kept))
+    assert "5 records: 1 clean, 2 redacted, 2 blocked." in done.stderr
+    assert ": at b: email" in done.stderr
+
+
+def test_other_files_in_a_folder_do_not_stop_its_tables(project):
+    files = {".DS_Store": "\0", "._a.csv": "\0", "README": "kim@example.com", "a.csv": "text\nx\n"}
+    for name, content in files.items():
+        project.write(f"in/{name}", content)
+    written, report = run(project.manager(), "in")
+    assert (written, [item.file for item in report.withheld]) == ("text\nx\n", ["in/README"])
+
+
 def test_tables_are_joined_under_one_header(project):
     manager = project.manager()
     for name, content in {"a": "id,text\n1,x", "b": "id,text\n", "c": "\ufeffid,text\n2,y"}.items():
@@ -86,6 +118,21 @@ def test_parquet_keeps_its_other_columns_and_types(project, secret):
     project.write("bad.parquet", "text")
     with pytest.raises(InputError, match="cannot be read as Parquet"):
         run(manager, "bad.parquet")
+
+
+def test_parquet_with_views_and_two_fields(project, secret):
+    arrow = pytest.importorskip("pyarrow", "21")
+    parquet = pytest.importorskip("pyarrow.parquet")
+    texts = ["a", secret, "write to kim@example.com"] * 1000
+    view = arrow.array(texts, arrow.string_view())
+    other = arrow.array([str(n) * 9 for n in range(3000)], arrow.string_view())
+    table = arrow.table({"a": view, "b": texts, "other": other})
+    parquet.write_table(table, "in.parquet")
+    run_files(project.manager(), "in.parquet", field=["a", "b"], output="out.parquet")
+    written = parquet.read_table("out.parquet")
+    assert written.schema == table.schema
+    assert written["a"].to_pylist() == written["b"].to_pylist() == ["a", "write to <email>"] * 1000
+    assert written["other"].to_pylist() == [str(n) * 9 for n in range(3000) if n % 3 != 1]
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -115,6 +162,9 @@ def test_a_folder_is_mirrored_less_what_is_withheld(project, secret, workers):
         ("in", "in", "new or empty folder"),
         ("in/a.csv", "pipe", "not a regular file"),
         ("in/a.csv", "out.jsonl", "format of the input"),
+        ("in/a.csv", "out.tsv", "format of the input"),
+        ("in/a.csv", "out.XLSX", "format of the input"),
+        ("in/a.csv", "out.csv.gz", "format of the input"),
         ("in/a.csv", "nowhere/out.csv", "Cannot write in"),
         (["in/a.csv", "a.csv"], "out", "2 inputs would be written"),
         (["in/a.csv", "b.jsonl"], "out.csv", "cannot be joined"),

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookwright import PluginManager, run_text
+from hookwright import PluginManager, run_files, run_text
 from hookwright.pipeline.text import Pipeline
 
 LENGTH = "[plugins.settings.length]\nmax_length = 20\n"
@@ -145,6 +145,14 @@ def test_critics_advise_and_validators_decide(project):
     advised, failed = run_text(manager, "One two three."), run_text(manager, "word " * 9)
     assert (advised.text, advised.critiques[0].needs_improvement) == ("One two three.", True)
     assert (failed.status, failed.passed, failed.text) == ("invalid", False, None)
+
+
+def test_only_a_text_that_passed_is_true(project, secret):
+    manager = project.manager()
+    assert [bool(run_text(manager, text)) for text in ("", "a", secret)] == [True, True, False]
+    assert not run_files(manager, project.write("a.txt", secret))
+    with pytest.raises(TypeError, match="not NoneType"):
+        run_text(manager, None)
 
 
 def test_run_text_works_inside_an_event_loop(project):

@@ -78,7 +78,11 @@ def test_a_row_of_another_width_is_a_problem(read):
         ("1,kim@example.com\n", "first row must name the columns"),
         ("", "no column is named `text`"),
         ("text,id,text\n", "two columns are named `text`"),
-        ("1,a\n2,text\n3,b\n", "a.csv:2: there are rows above"),
+        ("1,a\n2,text\n3,b\n", "no column is named `text`"),
+        (",type,body\n0,text,a\n1,image,b\n", "no column is named `text`"),
+        (",body\n0,text\n", "no column is named `text`"),
+        ("Title\nid,type,body\n0,text,a\n", "no column is named `text`.*body"),
+        ("id;tags\n1;image, text, sound\n", "no column is named `text`"),
         ('id,text\n1,a\n2,"b\n3,c\n', "a.csv:3: a quote"),
         ("id,text\n".encode("utf-16"), "a.csv:1: not UTF-8"),
         ("id,text\n".encode("utf-16-le"), "a.csv:1: not UTF-8"),
@@ -87,6 +91,19 @@ def test_a_row_of_another_width_is_a_problem(read):
 def test_a_table_that_cannot_be_read_is_refused(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read("a.csv", content)
+
+
+def test_a_quote_in_a_tsv_may_be_just_text(read):
+    rows = ['"Hi" she said', '"never closed', "plain", '"two\nlines"', '"last']
+    records = read("a.tsv", "id\ttext\n" + "".join(f"1\t{row}\n" for row in rows))
+    assert [r.fields["text"] for r in records] == [*rows[:3], "two\nlines", '"last']
+    assert [r.line for r in records] == [2, 3, 4, 5, 7]
+
+
+@pytest.mark.parametrize("content", ['[\n{"text": "a"}\n]', '[{"text": "a"}]', '{\n"text": "a"\n}'])
+def test_a_json_document_is_not_taken_for_json_lines(read, content):
+    with pytest.raises(InputError, match="not JSON Lines"):
+        read("a.json", content)
 
 
 def test_long_cells_are_read_up_to_the_limit(read):
@@ -108,13 +125,18 @@ def test_read_text(tmp_path):
 
 def rewritten(path, content, value):
     path.write_bytes(content.encode())
-    with open_table(path, field="text") as (table, rows):
-        return table.preamble + "".join(table.rewrite(raw, value) for _, raw in rows)
+    with open_table(path, ["text"]) as (table, rows):
+        return table.preamble + "".join(table.rewrite(raw, {"text": value}) for _, raw in rows)
 
 
 def test_rewriting_json_keeps_every_other_byte(tmp_path):
     line = '\ufeff { "n":1.10,"in": {"text": "é"} , "Text" : %s,"big":1e999}\r\n'
     assert rewritten(tmp_path / "a.jsonl", line % '"old"', "é\ud83d") == line % '"é\\ud83d"'
+
+
+def test_rewriting_an_unquoted_tsv_adds_no_quotes(tmp_path):
+    table = 'id\ttext\n"a" b\t%s\n'
+    assert rewritten(tmp_path / "a.tsv", table % '"Hi" x', '"Hi" y') == table % '"Hi" y'
 
 
 texts = st.text(st.characters(codec="utf-8", exclude_characters="\0") | st.sampled_from('",\r\n'))

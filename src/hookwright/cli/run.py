@@ -10,20 +10,25 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hookwright.cli.common import Exit, format_option, progress, results, say, with_manager
+from hookwright.cli.common import Exit, format_option, progress, results, with_manager
 from hookwright.host.errors import InputError
 
 if TYPE_CHECKING:
     from hookwright.manager import PluginManager
 
-_NEED_A_FIELD = (".jsonl", ".ndjson", ".parquet")
 _STEPS = 1000
 
 
 @click.command("run")
 @click.argument("files", nargs=-1, type=click.Path(exists=True, allow_dash=True))
 @click.option("--check", is_flag=True, help="Write no text, and exit 1 if any would change.")
-@click.option("--field", metavar="NAME", help="Check this field of each record in a table.")
+@click.option(
+    "--field",
+    "fields",
+    metavar="NAME",
+    multiple=True,
+    help="Check this field of each record in a table. May be repeated.",
+)
 @click.option("--output", "-o", metavar="PATH", help="Write to a file or folder, not to stdout.")
 @click.option("--workers", type=click.IntRange(1, 256), default=1, help="Processes to use.")
 @click.option("--scheduler", metavar="ADDRESS", help="Use the workers of a Dask scheduler.")
@@ -33,7 +38,7 @@ def command(
     manager: PluginManager,
     files: tuple[str, ...],
     check: bool,
-    field: str | None,
+    fields: tuple[str, ...],
     output: str | None,
     workers: int,
     scheduler: str | None,
@@ -50,19 +55,21 @@ def command(
 
     if check and output is not None:
         raise click.UsageError("--check writes no text, so it takes no --output.")
-    if not files and sys.stdin.isatty():
+    if output == "-":
+        if as_json:
+            raise click.UsageError("With --format json, stdout holds the report. Name a file.")
+        output = None
+    if not files and sys.stdin and sys.stdin.isatty():
         raise click.UsageError("Name a file, or pipe text in. To type it, name `-`.")
-    if field is None and any(name.lower().endswith(_NEED_A_FIELD) for name in files):
-        say("warning: without --field, a table is read as one text, escapes and all.")
     stdout = None if check or as_json else results()
-    tables = field is not None
+    tables = bool(fields)
     reporter = JsonReport(check=check) if as_json else TerminalReport(tables=tables, check=check)
     try:
         with _progress(shown=output is not None or not (stdout and stdout.isatty())) as on_progress:
             report = run_files(
                 manager,
                 files or "-",
-                field=field,
+                field=fields,
                 output=stdout if output is None else output,
                 workers=workers,
                 scheduler=scheduler,

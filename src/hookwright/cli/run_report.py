@@ -52,7 +52,8 @@ class TerminalReport:
         if self._check:
             summary += " Checked only: nothing was written."
         elif not report.written:
-            summary += " Nothing was written."
+            # On stdout, a table's header has gone out by now.
+            summary += " No record was written." if self._tables else " Nothing was written."
         elif output or not report.passed:
             summary += f" Wrote {report.kept:,}" + (f" to {output}." if output else ".")
         say(summary)
@@ -94,9 +95,8 @@ class TerminalReport:
 
 
 def _position(item: Item, finding: Located) -> str:
-    if item.line is None:
-        return f":{finding.line}:{finding.column}:"
-    return f": at {_one_line('/'.join(map(str, finding.path)))}:" if finding.path else ":"
+    place = f":{finding.line}:{finding.column}:" if item.line is None else ":"
+    return f"{place} at {_one_line('/'.join(map(str, finding.path)))}:" if finding.path else place
 
 
 def _one_line(text: str) -> str:

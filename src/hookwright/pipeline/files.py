@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 from hookwright.host.errors import InputError
 from hookwright.manager import PluginManager
 from hookwright.pipeline.executors import Executor, Task, batches, in_order, start_executor
-from hookwright.pipeline.outputs import Joined, Nowhere, Output, open_output
+from hookwright.pipeline.outputs import Nowhere, Output, open_output, open_stream
 from hookwright.pipeline.reports import BulkReport, Item, Status, TextReport
 from hookwright.pipeline.sources import Source, find_sources
 from hookwright.pipeline.tables import check_formats, copy_tables
@@ -26,7 +27,7 @@ def run_files(
     manager: PluginManager,
     paths: PathName | Iterable[PathName],
     *,
-    field: str | None = None,
+    field: str | Sequence[str] | None = None,
     output: PathName | BinaryIO | None = None,
     workers: int = 1,
     scheduler: str | None = None,
@@ -34,7 +35,7 @@ def run_files(
     withheld_only: bool = False,
     on_progress: Callable[[float], object] | None = None,
 ) -> BulkReport:
-    """Check each file as one text or, with `field`, that field of each record.
+    """Check each file as one text or, with `field`, that field (or several) of each record.
 
     What passes goes to `output`, in order: a file, a folder, a binary stream or nowhere.
     `on_item` gets the verdict on each file, or on each record that is more than clean; with
@@ -43,24 +44,27 @@ def run_files(
     given = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
     if not given:
         raise InputError("There are no files to check.")
+    fields = [field] if isinstance(field, str) else list(dict.fromkeys(field or ()))
     sources = find_sources(given)
+    if output == "-":
+        output = sys.stdout.buffer
     target = os.fspath(output) if isinstance(output, str | os.PathLike) else ""
     sink: Output
     if isinstance(output, str | os.PathLike):
         sink = open_output(target, given, sources)
     else:
-        sink = Nowhere() if output is None else Joined(output)
+        sink = Nowhere() if output is None else open_stream(output, sources)
     with sink, closing(Pipeline(manager)) as pipeline:
-        if field is not None:
-            check_formats(sources, sink, target)
+        if fields:
+            check_formats(given, sources, sink, target)
             pipeline.require_plugins()  # Or else every record would be reported as incomplete.
         with closing(start_executor(pipeline, workers, scheduler)) as executor:
             watch = _Watch(on_item, withheld_only, on_progress)
             run = _Run(executor, sum(source.size for source in sources), watch)
-            if field is None:
-                _copy_texts(sources, run, sink)
+            if fields:
+                copy_tables(sources, fields, pipeline, run, sink)
             else:
-                copy_tables(sources, field, run, sink)
+                _copy_texts(sources, run, sink)
         if not isinstance(sink, Nowhere) and (run.report.kept or run.report.passed):
             sink.finish()
             run.report.written = True

@@ -12,6 +12,8 @@ MAX_KEPT = 1000
 
 
 class Status(StrEnum):
+    """From best to worst."""
+
     CLEAN = "clean"
     REDACTED = "redacted"
     BLOCKED = "blocked"  # by the policy
@@ -30,9 +32,7 @@ class Located(NamedTuple):
     action: str
     line: int | None = None
     column: int | None = None
-    path: tuple[
-        str | int, ...
-    ] = ()  # instead of those two, in a field that holds a list or an object
+    path: tuple[str | int, ...] = ()  # the keys that lead to it, in JSON or among fields
 
 
 class TextReport(NamedTuple):
@@ -45,6 +45,9 @@ class TextReport(NamedTuple):
     validations: Sequence[ValidationResult] = ()
     critiques: Sequence[CritiqueResult] = ()
     failures: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     @property
     def passed(self) -> bool:
@@ -74,6 +77,9 @@ class BulkReport:
     findings: Counter[str] = field(default_factory=Counter)
     withheld: list[Item] = field(default_factory=list)
     written: bool = False
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     @property
     def total(self) -> int:

@@ -4,8 +4,11 @@ import asyncio
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from typing import TypeVar
+from uuid import uuid4
 
+from hookwright.contracts.review import TextResult
 from hookwright.manager import PluginManager
 from hookwright.pipeline.reports import Status, TextReport
 from hookwright.records import BOM
@@ -20,6 +23,8 @@ class Reviewer:
     def __init__(self, manager: PluginManager) -> None:
         self._manager = manager
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        # A random id for each text would cost as much as a simple validator.
+        self._ids = map(f"{uuid4()}-{{}}".format, count(1))
 
     def review_all(self, reports: list[TextReport]) -> list[TextReport]:
         async def each() -> list[TextReport]:
@@ -33,7 +38,8 @@ class Reviewer:
     async def _review(self, report: TextReport) -> TextReport:
         safe = report.text
         text = safe.removeprefix(BOM) if isinstance(safe, str) else _as_json(safe)
-        verdicts = await review(self._manager, text)
+        result = TextResult(id=next(self._ids), original_text=text, final_text=text)
+        verdicts = await review(self._manager, text, result)
         report = report._replace(validations=verdicts.validations, critiques=verdicts.critiques)
         if verdicts.passed:
             return report

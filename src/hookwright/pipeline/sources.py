@@ -1,16 +1,22 @@
 """From the paths that the user gave to the files to read."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hookwright.host.errors import InputError
-from hookwright.records import STDIN, decode, reading
+from hookwright.records import BOM, STDIN, decode, json_documents, reading
 
 MAX_TEXT_BYTES = 256 * 2**20
-_VERSION_CONTROL = {".git", ".hg", ".svn"}
+PARQUET = ".parquet"
+# What version control and file managers leave in a folder.
+_SKIPPED = re.compile(r"\.git|\.hg|\.svn|\.DS_Store|\._.+|Thumbs\.db|desktop\.ini")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(r'[\s\[]*+\{\s*"')
+_JSON_ESCAPE = re.compile(r"\\[u/bfnrt]")
 
 
 class Source(NamedTuple):
@@ -29,6 +35,8 @@ class Source(NamedTuple):
     def read(self) -> str:
         if self.problem:
             raise InputError(f"{self.label}: {self.problem}")
+        if self.path.suffix.lower() == PARQUET:
+            raise InputError(f"{self.label}: a Parquet table is no text. Name the field to check.")
         with reading(self.label):
             if self.path == STDIN:
                 data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
@@ -40,12 +48,24 @@ class Source(NamedTuple):
                 f"{self.label}: over {MAX_TEXT_BYTES // 2**20} MiB, too large for one text. "
                 "Split it or, if it is a table, name the field to check."
             )
-        return decode(data, self.label)
+        text = decode(data, self.label)
+        if self._is_broken_json(text.removeprefix(BOM)):
+            raise InputError(
+                f"{self.label}: not valid JSON, or has a key twice, so its escapes could hide a "
+                "match. Mend it or, if it is JSON Lines, name the field to check."
+            )
+        return text
+
+    def _is_broken_json(self, text: str) -> bool:
+        is_meant = self.path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text)
+        return bool(is_meant and _JSON_ESCAPE.search(text) and not json_documents(text))
 
 
 def find_sources(paths: Sequence[Path]) -> list[Source]:
     sources: list[Source] = []
     for path in paths:
+        if path == STDIN and sys.stdin is None:
+            raise InputError("Standard input is closed. Name a file, or pipe text in.")
         if path != STDIN and path.is_dir():
             # Several folders keep their own names, so that their files stay apart.
             top = Path(path.resolve().name if len(paths) > 1 else "")
@@ -61,7 +81,7 @@ def _walk(folder: Path, name: Path) -> Iterator[Source]:
     with reading(folder):
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     for entry in entries:
-        if entry.name in _VERSION_CONTROL:
+        if _SKIPPED.fullmatch(entry.name):
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(Path(entry), name / entry.name)

@@ -12,6 +12,7 @@ from hookwright.pipeline.text import Pipeline
 from hookwright.records import Record, Row, Table
 
 Verdict = TypeVar("Verdict", ValidationResult, CritiqueResult)
+_BEST_FIRST = list(Status)
 
 
 class Checked(NamedTuple):
@@ -52,19 +53,20 @@ def check_texts(texts: Sequence[tuple[Source, str | TextReport]], pipeline: Pipe
 
 
 def check_records(
-    file: str, field: str, records: Sequence[Record], size: int, pipeline: Pipeline
+    file: str, fields: Sequence[str], records: Sequence[Record], size: int, pipeline: Pipeline
 ) -> Checked:
-    """The output is each record's safe value, or None."""
-    reports, items = _judge(file, field, records, pipeline)
-    return Checked([report.text for report in reports], items, len(records) - len(items), size)
+    """The output is each record's safe values, or None."""
+    reports, items = _judge(file, fields, records, pipeline)
+    safe = [_by_field(fields, report) if report.passed else None for report in reports]
+    return Checked(safe, items, len(records) - len(items), size)
 
 
 def check_rows(file: str, table: Table, rows: Sequence[Row], pipeline: Pipeline) -> Checked:
     """The output is the rows that passed, ready to be written."""
-    records = [table.record(line, raw) for line, raw in rows]
-    reports, items = _judge(file, table.field, records, pipeline)
+    records, fields = [table.record(line, raw) for line, raw in rows], table.fields
+    reports, items = _judge(file, fields, records, pipeline)
     kept = [
-        raw if report.status is Status.CLEAN else table.rewrite(raw, report.text)
+        raw if report.status is Status.CLEAN else table.rewrite(raw, _by_field(fields, report))
         for (_, raw), report in zip(rows, reports, strict=True)
         if report.passed
     ]
@@ -73,11 +75,34 @@ def check_rows(file: str, table: Table, rows: Sequence[Row], pipeline: Pipeline)
 
 
 def _judge(
-    file: str, field: str, records: Sequence[Record], pipeline: Pipeline
+    file: str, fields: Sequence[str], records: Sequence[Record], pipeline: Pipeline
 ) -> tuple[list[TextReport], list[Item]]:
-    reports = pipeline.check_all([_value_of(record, field) for record in records])
+    columns = [pipeline.check_all([_value_of(each, name) for each in records]) for name in fields]
+    reports = columns[0]
+    if len(fields) > 1:
+        reports = [
+            _merged(dict(zip(fields, row, strict=True))) for row in zip(*columns, strict=True)
+        ]
     pairs = zip(records, reports, strict=True)
     return reports, [_item(file, record.line, report) for record, report in pairs if report.notable]
+
+
+def _merged(by_field: dict[str, TextReport]) -> TextReport:
+    """A record fares as its worst field does."""
+    pairs, reports = by_field.items(), by_field.values()
+    return TextReport(
+        max((report.status for report in reports), key=_BEST_FIRST.index),
+        {name: report.text for name, report in pairs} if all(reports) else None,
+        [each._replace(path=(name, *each.path)) for name, r in pairs for each in r.findings],
+        " ".join(dict.fromkeys(report.reason for report in reports if report.reason)),
+        [each for report in reports for each in report.validations],
+        [each for report in reports for each in report.critiques],
+        list(dict.fromkeys(each for report in reports for each in report.failures)),
+    )
+
+
+def _by_field(fields: Sequence[str], report: TextReport) -> dict[str, Any]:
+    return report.text if len(fields) > 1 else {fields[0]: report.text}
 
 
 def _item(file: str, line: int | None, report: TextReport) -> Item:

@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from hookwright.contracts.detection import Finding
-from hookwright.guardrail import Guardrail
+from hookwright.guardrail import DataResult, Guardrail
 from hookwright.host.errors import PluginError
 from hookwright.host.plugin import Plugin
 from hookwright.manager import PluginManager
 from hookwright.pipeline.reports import Located, Status, TextReport
-from hookwright.records import BOM
+from hookwright.records import BOM, Document, json_documents, offsets, splice
 
 if TYPE_CHECKING:
     from hookwright.pipeline.reviewer import Reviewer
@@ -23,6 +23,8 @@ _HOOKS = ("detectors", "policy_templates", "validate", "critique")
 
 def run_text(manager: PluginManager, text: str) -> TextReport:
     """Check one text. A plugin that fails raises nothing: the report is then incomplete."""
+    if not isinstance(text, str):
+        raise TypeError(f"`text` must be a str, not {type(text).__name__}.")
     with closing(Pipeline(manager)) as pipeline:
         return pipeline.check_all([text])[0]
 
@@ -43,7 +45,7 @@ class Pipeline:
 
     def check_all(self, values: Sequence[Any]) -> list[TextReport]:
         """A verdict for each text, or list or dict of texts. A verdict stands for itself."""
-        reports = [self._scan(value) for value in values]
+        reports = [self.scan(value) for value in values]
         hook = self.manager.hook
         if not (hook.validate.is_implemented() or hook.critique.is_implemented()):
             return reports
@@ -69,14 +71,20 @@ class Pipeline:
         if self._reviewer:
             self._reviewer.close()
 
-    def _scan(self, value: Any) -> TextReport:
+    def scan(self, value: Any) -> TextReport:
+        """The verdict of the detectors and the policy alone."""
+        result: Any
         if isinstance(value, str):
             # The mark is no part of the first line: it would hide a match that starts there.
             text = value.removeprefix(BOM)
-            result: Any = self._guardrail.scan(text)
+            if documents := json_documents(text):
+                result, safe = self._scan_json(text, documents)
+            else:
+                result = self._guardrail.scan(text)
+                safe = result.modified_text
             if not result.findings and not result.modified:
                 return TextReport(Status.CLEAN, value)
-            safe = value[: len(value) - len(text)] + result.modified_text
+            safe = value[: len(value) - len(text)] + safe
             findings = list(_located(result.findings, text))
         elif isinstance(value, TextReport):
             return value
@@ -91,6 +99,22 @@ class Pipeline:
             return TextReport(Status.BLOCKED, None, findings, result.reason)
         return TextReport(Status.REDACTED if result.modified else Status.CLEAN, safe, findings)
 
+    def _scan_json(self, text: str, documents: list[Document]) -> tuple[DataResult, str]:
+        """As it is written, an escape could hide a match, or be cut in two by its redaction."""
+        result = self._guardrail.scan_data([document.data for document in documents])
+        places = lru_cache(1)(lambda index: offsets(text, documents[index]))
+        for finding in result.findings:
+            index, finding.path = int(finding.path[0]), finding.path[1:]
+            place = places(index).get(finding.path)
+            finding.start = documents[index].start if place is None else place + finding.start
+        parts: list[str] = []
+        done = 0
+        for (start, end, data), safe in zip(documents, result.data or (), strict=False):
+            if safe is not data:
+                parts += text[done:start], splice(text[start:end], safe)
+                done = end
+        return result, "".join(parts) + text[done:]
+
 
 def _named(finding: Finding) -> tuple[str, str, str, str]:
     return finding.detector, finding.tag, finding.severity, finding.action
@@ -103,4 +127,4 @@ def _located(findings: Iterable[Finding], text: str) -> Iterator[Located]:
         if breaks := text.count("\n", seen, finding.start):
             line, line_start = line + breaks, text.rindex("\n", seen, finding.start) + 1
         seen = finding.start
-        yield Located(*_named(finding), line, finding.start - line_start + 1)
+        yield Located(*_named(finding), line, finding.start - line_start + 1, finding.path)

@@ -1,7 +1,7 @@
 """What all table formats share, and the simplest of them: one record a line."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,9 +53,9 @@ class Table:
     Only `rows` reads the file, and it does little, so that workers can share the rest.
     """
 
-    def __init__(self, path: Path, lines: Iterator[str], field: str, bom: str) -> None:
+    def __init__(self, path: Path, lines: Iterator[str], fields: Sequence[str], bom: str) -> None:
         self.path = path
-        self.field = field
+        self.fields = fields  # those that every record must have
         self.preamble = bom  # all that comes before the first record
         self.columns: object = None  # equal for tables whose rows can share one header
 
@@ -71,8 +71,8 @@ class Table:
             return Record(line, {}, str(error))
 
     def parse(self, raw: str) -> dict[str, Any]:
-        return {self.field: raw.rstrip("\r\n")}
+        return {self.fields[0]: raw.rstrip("\r\n")}
 
-    def rewrite(self, raw: str, value: Any) -> str:
-        """The row with `value` in the field."""
-        return f"{value}{line_end(raw)}"
+    def rewrite(self, raw: str, values: dict[str, Any]) -> str:
+        """The row with these values in its fields."""
+        return f"{values[self.fields[0]]}{line_end(raw)}"
