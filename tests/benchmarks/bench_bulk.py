@@ -1,4 +1,4 @@
-"""`hookwright run`: one line, two workers against one, and peak memory.
+"""`hookwright run`: one line, two workers against one, a validator's cost, and peak memory.
 
 Memory is compared at 10 MB and 100 MB. With `--full` it is 100 MB and 1 GB, which takes minutes.
 """
@@ -53,6 +53,28 @@ def scaling(path):
     row("100 MB of JSON Lines", two, one, f"{best[1] / best[2]:.2f} times as fast", "1.6 times")
 
 
+def validator(path):
+    write_data_set(path, 10)
+    config = path.with_name("length.toml")
+    config.write_text("[plugins.settings.length]\nmax_length = 1000\n")
+
+    def run(*options):
+        command = [*RUN[:-1], path, "--field", "text", *options]
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+
+    best = race(
+        {"on": lambda: run("--config", config), "off": lambda: run("--no-config")}, rounds=2
+    )
+    on, off = f"{best['on']:.1f} s", f"without: {best['off']:.1f} s"
+    row(
+        "10 MB with the `length` validator",
+        on,
+        off,
+        f"{best['on'] / best['off']:.1f} times as long",
+        "none",
+    )
+
+
 def memory(path, sizes):
     peaks = []
     for megabytes in sizes:
@@ -67,4 +89,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         data = Path(folder, "in.jsonl")
         scaling(data)
+        validator(data)
         memory(data, (100, 1000) if "--full" in sys.argv else (10, 100))
