@@ -17,7 +17,9 @@ def version(label, members="", **metadata):
 
 @pytest.mark.parametrize("isolate", [[], ["subject"]], ids=["in process", "isolated"])
 @pytest.mark.parametrize("installed", [False, True], ids=["file", "installed"])
-def test_a_reload_takes_effect_unless_it_fails(project, validate, isolate, installed):
+def test_a_reload_takes_effect_unless_it_fails(project, validate, isolate, installed, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
     path = "site/subject.py" if installed else "plugins/subject.py"
     project.install("x", "[hookwright]\nsubject = subject" * installed)
     project.write("plugins/_helper.py")

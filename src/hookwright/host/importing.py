@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import reduce
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.util import cache_from_source, module_from_spec, spec_from_file_location
 from itertools import count
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -94,16 +94,12 @@ def forget(package: str) -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in names}
 
 
-def forget_installed(module: str) -> dict[str, ModuleType]:
-    """Make the next import read the source, even if it changed within the same second."""
-    forgotten = forget(module)
-    for each in forgotten.values():
-        cached = each.__spec__ and each.__spec__.cached
-        if cached and cached != each.__file__:
-            with suppress(OSError):
-                Path(cached).unlink()
+def drop_bytecode(file: Path) -> None:
+    """Make the next import of a module or package read the source, however recent the edit."""
+    for source in file.parent.rglob("*.py") if file.stem == "__init__" else [file]:
+        with suppress(OSError):
+            Path(cache_from_source(source)).unlink()
     invalidate_caches()
-    return forgotten
 
 
 class _SourceLoader(SourceFileLoader):

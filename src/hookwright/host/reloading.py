@@ -4,7 +4,7 @@ import sys
 from types import ModuleType
 
 from hookwright.host.errors import PluginError, warn
-from hookwright.host.importing import Importer, forget_installed
+from hookwright.host.importing import Importer, drop_bytecode, forget
 from hookwright.host.plugin import Plugin
 from hookwright.host.problems import Problem
 from hookwright.host.roster import Roster
@@ -24,8 +24,10 @@ def reload(plugin: Plugin, roster: Roster, starter: Starter) -> list[Plugin]:
     for each in old:
         if id(each.candidate) not in waiting:
             waiting[id(each.candidate)] = roster.record(each.candidate)
-            if not (each.candidate.path or each.isolated or each.builtin):
-                forgotten |= forget_installed(each.candidate.module)
+        if not (each.candidate.path or each.builtin):
+            forgotten |= {} if each.isolated else forget(each.candidate.module)
+            if each.file_path:
+                drop_bytecode(each.file_path)
     swapped = (waiting[id(each.candidate)] if each in old else each for each in before)
     roster.plugins = list(dict.fromkeys(swapped))
     roster.importer = Importer(roster.contract)
