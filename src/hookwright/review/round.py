@@ -46,10 +46,17 @@ async def review(manager: "PluginManager", text: str, result: TextResult | None 
     import asyncio
 
     result = result or TextResult(original_text=text, final_text=text)
-    validations, critiques = await asyncio.gather(
-        manager.hook.validate.outcomes(text=text, result=result),
-        manager.hook.critique.outcomes(text=text, result=result),
-    )
+    validate, critique = manager.hook.validate, manager.hook.critique
+    validations: list[Outcome[ValidationResult]] = []
+    critiques: list[Outcome[CritiqueResult]] = []
+    if not critique.is_implemented():  # Running two hooks at once costs two tasks for each text.
+        validations = await validate.outcomes(text=text, result=result)
+    elif not validate.is_implemented():
+        critiques = await critique.outcomes(text=text, result=result)
+    else:
+        validations, critiques = await asyncio.gather(
+            validate.outcomes(text=text, result=result), critique.outcomes(text=text, result=result)
+        )
     outcomes: list[Outcome[Any]] = [*validations, *critiques]
     # A plugin that did not start fails both hooks, for one reason.
     failed = {(o.plugin, str(o.error)): o for o in outcomes if o.error}
