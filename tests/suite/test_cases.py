@@ -53,6 +53,9 @@ def test_every_format_gives_the_same_case(run, project, name):
         ),
         ("s.yaml", "cases: absent.csv", "cannot be read"),
         ("s.csv", "input_text,expected\na,b", "looks like `expected_output`"),
+        ("s.csv", "input_text,expected_answer\na,b", "looks like `expected_output`"),
+        ("s.csv", "input_text,Expected Result\na,b", "looks like `expected_output`"),
+        ("s.csv", "input_text,timeout_ms\na,1", "looks like `timeout_seconds`"),
         ("s.csv", "input_text,evaluator\na,b", "looks like `evaluators`"),
         ("s.csv", "input_text,timeout_seconds\na,1\nb,soon", "s.csv:3: `timeout_seconds`"),
         ("s.csv", "input_text,metadata\na,[1]", "must be a JSON object"),
@@ -74,3 +77,10 @@ def test_a_report_never_overwrites_the_suite(run, project, victim):
     with pytest.raises(InputError, match="overwrite"):
         run("s.yaml", reports=[f"json:{victim}"])
     assert (project.root / victim).stat().st_size
+
+
+def test_beside_the_real_field_a_like_column_is_the_user_s_own(run, project):
+    [result] = run(
+        project.write("s.csv", "input_text,expected_output,expected_tool\na,a,b")
+    ).results
+    assert result.test_case.metadata == {"expected_tool": "b"}

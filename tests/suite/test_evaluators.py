@@ -1,6 +1,7 @@
 import pytest
 
 from hookwright import Model, Response
+from models import scripted
 
 SCHEMA = {"json_schema": {"type": "object", "required": ["a"]}}
 
@@ -14,6 +15,9 @@ SCHEMA = {"json_schema": {"type": "object", "required": ["a"]}}
         ("exact", None, "None", "error"),
         ("contains", "refund", "REFUNDS take a week", "pass"),
         ("contains:Rome", "Paris", "Paris", "fail"),
+        ("regex:^.{1,200}$", "hello", "WRONG", "fail"),
+        ("contains:o", "hello", "WRONG", "fail"),
+        (SCHEMA, '{"a": 1}', '{"a": 2}', "fail"),
         ("contains", "", "anything", "error"),
         (r"regex:^\d{1,2}:\d\d$", None, "9:30", "pass"),
         ("regex", "(a+)+$", "a" * 5000 + "!", "fail"),
@@ -72,6 +76,16 @@ def test_any_validator_is_an_evaluator(run, project):
         ("**Verdict: Partial** - half of it", "partial"),
         ("FAIL: it does not pass.", "fail"),
         ("PASS, PARTIAL or FAIL", "error"),
+        ("PASS because it is right", "pass"),
+        ("**PASS**: The answer names a city.", "pass"),
+        ("PASS\nNo fault was found.", "pass"),
+        ("FAIL because it is no city", "fail"),
+        ("Pass: no. The answer is wrong.", "error"),
+        ("PASS: false", "error"),
+        ("Pass - 0", "error"),
+        ("Pass\nNo.", "error"),
+        ("Pass, partial or fail? I say fail.", "error"),
+        ("Pass. On second thought, fail.", "error"),
         ("Pass the salt", "error"),
         ("It would not PASS.", "error"),
         ("", "error"),
@@ -89,3 +103,11 @@ def test_the_judge_accepts_only_a_clear_verdict(run, project, reply, verdict):
     assert result.results[0].verdict == verdict
     assert "AssertionError" not in result.results[0].evaluations[0].reason
     assert result.passed == (verdict == "pass")
+
+
+def test_a_judge_with_criteria_is_held_to_the_expectation_too(run, project):
+    manager = project.manager()
+    manager.model = scripted.Scripted(replies=["PASS"])
+    run([{"input_text": "a", "expected_output": "b"}], manager, evaluators=["judge:Is polite"])
+    [(prompt, _)] = manager.model.calls
+    assert prompt.endswith("Is polite\nThe answer agrees with the reference answer.")

@@ -98,7 +98,7 @@ def test_all_four_work_by_name_with_events_around_them(project, way):
     project.write("s.txt", "hi\n42\n")
     names = ["--agent=upper", "--evaluator=my_evaluator", "--report=tally", "--storage=my-storage"]
     done = project.cli("test", "s.txt", "--concurrency=1", *names)
-    assert (done.returncode, done.stdout, done.stderr) == (1, "1 good, 1 so-so\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (1, "1 good, 1 so-so", "")
     assert (project.root / "events.log").read_text().splitlines() == [
         *["load", "setup", "begin 2"],
         *["start case 1", "save HI", "end pass", "start case 2", "save 42", "end partial"],

@@ -222,3 +222,8 @@ def test_async_callers_are_told_the_way(run):
         return await asyncio.to_thread(run, HI)
 
     assert asyncio.run(main()).passed
+
+
+def test_one_string_is_one_tag(run):
+    cases = [TestCase(name=tag, expected_output="", tags=[tag]) for tag in ("a", "b", "ab")]
+    assert [result.name for result in run(cases, tags="ab").results] == ["ab"]

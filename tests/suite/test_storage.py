@@ -236,3 +236,11 @@ def test_a_file_that_is_no_database_is_left_alone(project, run):
     with pytest.raises(PluginError, match=r"notes\.db.*not a database"):
         run(echoes(1), storage="notes.db")
     assert file.read_text() == "my notes " * 100
+
+
+def test_a_run_of_some_tags_is_no_baseline_for_more(url, run):
+    cases = [{"name": t, "input_text": t, "expected_output": t, "tags": [t]} for t in "ab"]
+    whole, part = run(cases, storage=url), run(cases, storage=url, tags=["a"])
+    assert run(cases, storage=url, tags=["a"]).baseline.run_id == part.run_id
+    assert run(cases, storage=url, tags=["b"]).baseline.run_id == whole.run_id
+    assert run(cases, storage=url).baseline.run_id == whole.run_id

@@ -42,6 +42,7 @@ class _Validator:
     manager: PluginManager
     plugin: str = ""  # With none named, all of them.
     name: str = "validator"
+    reads_expected_output = False
 
     def using(self, plugin: str, folder: Path) -> Self:
         return replace(self, plugin=plugin, name=f"validator:{plugin}") if plugin else self
@@ -68,6 +69,7 @@ class _Validator:
 class _Guardrail:
     manager: PluginManager
     name: str = "guardrail"
+    reads_expected_output = False
 
     @cached_property
     def _guardrail(self) -> "Guardrail":

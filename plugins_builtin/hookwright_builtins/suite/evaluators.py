@@ -31,6 +31,10 @@ class _Comparison:
     folder: Path = Path()
     check: Check | None = None
 
+    @property
+    def reads_expected_output(self) -> bool:
+        return self.check is None
+
     def using(self, argument: str, folder: Path) -> Self:
         check = self._prepared(argument, folder) if argument else None
         return replace(self, folder=folder, check=check)

@@ -1,11 +1,46 @@
 """`hookwright test`."""
 
+from contextlib import suppress
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from hookwright.cli.common import Exit, emit, format_option, progress, say, with_manager
+from hookwright.cli.common import (
+    Command,
+    Exit,
+    emit_verbatim,
+    format_option,
+    progress,
+    results,
+    say,
+    with_manager,
+)
+from hookwright.host.errors import ConfigError
+
+
+def _clearing_reports(command: Command) -> Command:
+    """`run_suite` does this too, but a fault in the config ends the command before that."""
+
+    @wraps(command)
+    def cleared(**options: Any) -> Any:
+        from hookwright.config import Config, find_config, load_config
+        from hookwright.suite.report_files import clear_reports
+
+        file, config = options["config"], Config()
+        with suppress(ConfigError):
+            file = file or (None if options["no_config"] else find_config(Path()))
+            config = load_config(file) if file else config
+        named = [options[key] for key in ("agent", "evaluators", "storage")]
+        clear_reports(options["reports"], named, options["suite"], config, file)
+        return command(**options)
+
+    return cleared
+
+
+def _show(report: str) -> None:
+    emit_verbatim(report.removesuffix("\n") + "\n" if results().isatty() else report)
 
 
 @click.command("test")
@@ -39,6 +74,7 @@ from hookwright.cli.common import Exit, emit, format_option, progress, say, with
 )
 @click.option("--redact/--no-redact", default=None, help="Redact what is stored and reported.")
 @format_option
+@_clearing_reports
 @with_manager
 def command(
     manager: Any,
@@ -63,7 +99,7 @@ def command(
         manager,
         reports=reports,
         storage=False if no_storage else storage,
-        show=lambda text: emit(text.removesuffix("\n")),
+        show=_show,
         progress=progress,
         **options,
     )

@@ -158,6 +158,8 @@ class Run(Data):
     run_id: str = Field(default_factory=lambda: urandom(6).hex())
     suite_name: str
     agent_name: str = ""
+    tags: list[str] = Field(default_factory=list)
+    """The tags that selected its cases, or none if it ran the whole suite."""
     started_at: datetime = Field(default_factory=_now)
     finished_at: datetime | None = None
     totals: Totals = Field(default_factory=Totals)

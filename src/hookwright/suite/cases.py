@@ -17,6 +17,7 @@ from hookwright.records import read_records
 _DOCUMENTS = (".yaml", ".yml", ".toml", ".json")
 _TABLES = (".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
 _FIELDS = tuple(TestCase.model_fields)
+_STEMS = {"expect": "expected_output", "timeout": "timeout_seconds"}
 _MOST_PROBLEMS = 10
 
 # Where a case stands, and its fields, or else what is wrong with it.
@@ -52,11 +53,6 @@ class Suite(Table):
     timeout_seconds: Seconds | None = None
     concurrency: Concurrency | None = None
     cases: Any  # In the file, a list or the path of a table. Once read, a list of TestCase.
-    _table: Path | None = None
-
-    @property
-    def table(self) -> Path | None:
-        return self._table
 
 
 def read_suite(path: Path) -> Suite:
@@ -70,8 +66,7 @@ def read_suite(path: Path) -> Suite:
     else:
         suite = Suite(cases=path.name)
     if isinstance(suite.cases, str):
-        suite._table = path.parent / suite.cases
-        entries = _rows(suite._table)
+        entries = _rows(path.parent / suite.cases)
     elif isinstance(suite.cases, list):
         entries = _items(path, suite.cases)
     else:
@@ -118,6 +113,11 @@ def _row_fields(row: dict[str, Any]) -> dict[str, Any] | str:
         elif field == "input_text" or not isinstance(value, str) or value.strip():
             is_text = field in ("name", "input_text", "expected_output")
             fields[field] = str(value) if is_text and type(value) is int else value
+    for column in own:
+        for stem, meant in _STEMS.items():
+            # Beside the real field, a column such as `expected_tool` is the user's own.
+            if stem in column.lower() and meant not in map(_field_of, row):
+                raise _near_miss(column, meant)
     metadata = fields.get("metadata") or {}
     try:
         return fields | {
@@ -135,8 +135,12 @@ def _field_of(column: str) -> str | None:
     # As metadata, a misspelt column would silently stop being checked.
     begun = (field for field in _FIELDS if len(key) > 2 and field.startswith(key))
     if meant := next(begun, None) or closest(key, _FIELDS, cutoff=0.85):
-        raise InputError(f"the column `{column}` looks like `{meant}`. Use that name, or another.")
+        raise _near_miss(column, meant)
     return None
+
+
+def _near_miss(column: str, meant: str) -> InputError:
+    return InputError(f"the column `{column}` looks like `{meant}`. Use that name, or another.")
 
 
 def _cases(entries: Iterable[Entry]) -> list[TestCase]:

@@ -15,17 +15,18 @@ from hookwright.suite.threads import AbandonableThreads
 
 class Execution:
     def __init__(
-        self, manager: PluginManager, plan: Plan, name: str, cases: list[TestCase]
+        self, manager: PluginManager, plan: Plan, name: str, cases: list[TestCase], tags: set[str]
     ) -> None:
         self._hook, self._plan, self._cases = manager.hook, plan, cases
         self._redactor = redactor = Redactor(manager, enabled=plan.redact)
         self._recorder = Recorder(plan.storage, manager.timeout)
-        self._safe = [redactor.case(case, number) for number, case in enumerate(cases, 1)]
+        self._safe = [_shared(case, redactor.case(case, n)) for n, case in enumerate(cases, 1)]
         self._previous: dict[tuple[str, str], Verdict] = {}
         self._results: dict[int, CaseResult] = {}
         self._run = Run(
             suite_name=redactor.text(name),
             agent_name=redactor.text(str(getattr(plan.agent.value, "name", plan.agent.name))),
+            tags=sorted(map(redactor.text, tags)),
             problems=[redactor.text(problem) for problem in plan.problems],
         )
 
@@ -54,10 +55,9 @@ class Execution:
         return run
 
     async def _begin(self, baseline: str | None) -> None:
-        if earlier := await self._recorder.open(self._run.suite_name, baseline):
+        if earlier := await self._recorder.open(self._run, baseline):
             self._previous = {_identity(each.test_case): each.verdict for each in earlier.results}
             self._run.baseline = earlier.model_copy(update={"results": [], "baseline": None})
-        self._plan.reports.clear()
         self._run.started_at = datetime.now(UTC)
         await self._recorder.save_run(self._run)
         self._hook.on_suite_start(suite_name=self._run.suite_name, cases=[*map(_case, self._safe)])
@@ -82,6 +82,11 @@ class Execution:
 
     def _note(self, problem: Exception) -> None:
         self._run.problems.append(self._redactor.text(str(problem)))
+
+
+def _shared(case: TestCase, safe: TestCase | CaseResult) -> TestCase | CaseResult:
+    """Most cases need no redaction, and a large suite should not hold them twice."""
+    return case if not case.metadata and vars(case) == vars(safe) else safe
 
 
 def _case(safe: TestCase | CaseResult) -> TestCase:

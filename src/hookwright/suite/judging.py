@@ -11,7 +11,6 @@ from hookwright.host.errors import PluginError
 from hookwright.suite.parts import Catalogue, Choice, Part
 
 _WORST_FIRST = list(Verdict)
-_BLIND = {"guardrail", "validator"}
 
 
 class Examiner:
@@ -25,6 +24,7 @@ class Examiner:
     ) -> None:
         self._agent, self._folder, self._timeout = agent, folder, timeout
         self._pick = lru_cache(maxsize=1024)(evaluators.pick)
+        self._reads_expected = lru_cache(maxsize=1024)(_reads_expected)
         self._shared = [self._pick(choice) for choice in dict.fromkeys(shared)]
 
     async def examine(self, case: TestCase) -> CaseResult:
@@ -58,13 +58,17 @@ class Examiner:
         own = [self._pick(Choice.parse(each, self._folder)) for each in case.evaluators]
         parts = list(dict.fromkeys(own + self._shared))
         # An expectation must not go unchecked for want of an evaluator that reads it.
-        if case.expected_output is not None and all(part.name in _BLIND for part in parts):
+        if case.expected_output is not None and not any(map(self._reads_expected, parts)):
             parts.insert(0, self._pick(Choice("exact", "", self._folder)))
         if not parts:
             raise PluginError(
                 "Nothing evaluates this case. Give it an `expected_output` or `evaluators`."
             )
         return parts
+
+
+def _reads_expected(evaluator: Part) -> bool:
+    return bool(getattr(evaluator.value, "reads_expected_output", True))
 
 
 async def _evaluate(evaluator: Part, timeout: float, case: TestCase, trace: Trace) -> EvalResult:

@@ -1,7 +1,7 @@
 """What to run and with what, settled from the caller's arguments, the suite and the config."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +43,7 @@ class Plan:
         timeout = self._setting("timeout_seconds")[0]
         shared = self._choices("evaluators")
         self.examiner = Examiner(self.agent, evaluators, shared, folder, timeout)
-        inputs = [path, suite.table] if path else []
-        self.reports = Reports(reporters, self._choices("reports"), [*filter(None, inputs)], show)
+        self.reports = Reports(reporters, self._choices("reports"), show)
 
     def _setting(self, key: str) -> tuple[Any, Path]:
         """The value from the first that gives one, with the folder that its paths start from."""
@@ -79,12 +78,11 @@ class Plan:
         )
 
 
-def select(cases: list[TestCase], tags: Iterable[str]) -> list[TestCase]:
+def select(cases: list[TestCase], wanted: set[str]) -> list[TestCase]:
     """The cases that have any of the tags, or all of them if no tag is given."""
     if not cases:
         raise InputError("The suite has no cases.")
     known = {tag for case in cases for tag in case.tags}
-    wanted = set(tags)
     for tag in sorted(wanted - known):
         raise InputError(f"No case has the tag `{tag}`. {suggest(tag, known)}")
     return [case for case in cases if not wanted or not wanted.isdisjoint(case.tags)]

@@ -21,12 +21,12 @@ class Recorder:
         self._trace_ids: set[str] = set()
         self.failure: PluginError | None = None
 
-    async def open(self, suite_name: str, baseline: str | None) -> Run | None:
+    async def open(self, run: Run, baseline: str | None) -> Run | None:
         """Open the storage, and give the run to compare with."""
         await self._ask("setup")
         if baseline and not self._keeps_runs:
             raise ConfigError("A baseline needs a storage that keeps runs, such as `sql`.")
-        return await self._baseline(suite_name, baseline) if self._keeps_runs else None
+        return await self._baseline(run, baseline) if self._keeps_runs else None
 
     async def save(self, run: Run, position: int, result: CaseResult) -> None:
         """Return once the result is stored. Results that end together share a transaction."""
@@ -61,11 +61,11 @@ class Recorder:
         except PluginError as error:
             self.failure = self.failure or error
 
-    async def _baseline(self, suite_name: str, run_id: str | None) -> Run | None:
+    async def _baseline(self, current: Run, run_id: str | None) -> Run | None:
         assert self._storage
         if not run_id:
-            runs = await self._storage.ask("list_runs", list, self._timeout, suite_name)
-            run_id = next((run.run_id for run in runs if run.finished_at), None)
+            runs = await self._storage.ask("list_runs", list, self._timeout, current.suite_name)
+            run_id = next((run.run_id for run in runs if _covers(run, current)), None)
             if run_id is None:
                 return None
         run = await self._ask("load_run", run_id)
@@ -82,3 +82,9 @@ class Recorder:
 
     async def _ask(self, method: str, *arguments: object) -> object:
         return self._storage and await self._storage.ask(method, object, self._timeout, *arguments)
+
+
+def _covers(earlier: Run, current: Run) -> bool:
+    """Against a run that left cases out, their regressions would pass for new cases."""
+    selects_them = not earlier.tags or (current.tags and set(current.tags) <= set(earlier.tags))
+    return bool(earlier.finished_at and selects_them)

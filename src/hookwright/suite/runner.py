@@ -9,12 +9,14 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
+from hookwright.config import Config
 from hookwright.contracts.suite import Run, SuiteConfig, TestCase
 from hookwright.host.errors import ConfigError, explain
 from hookwright.manager import PluginManager
 from hookwright.suite.cases import given_suite, read_suite
 from hookwright.suite.execution import Execution
 from hookwright.suite.plan import Plan, select
+from hookwright.suite.report_files import clear_reports
 
 Progress = Callable[[int, str], AbstractContextManager[Callable[[int], None]]]
 
@@ -33,7 +35,7 @@ def run_suite(
     reports: Sequence[str] = (),
     storage: str | PathLike[str] | Literal[False] | None = None,
     name: str | None = None,
-    tags: Sequence[str] = (),
+    tags: str | Sequence[str] = (),
     baseline: str | None = None,
     concurrency: int | None = None,
     timeout_seconds: float | None = None,
@@ -47,6 +49,9 @@ def run_suite(
     up. What stops the run from starting raises. What fails after that is in the `Run`.
     """
     _refuse_running_loop()
+    path = Path(suite) if isinstance(suite, str | PathLike) else None
+    named = [agent if isinstance(agent, str) else None, evaluators, storage]
+    clear_reports(reports or (), named, path, manager.config if manager else Config())
     options = {
         "agent": None if callable(agent) else agent,
         "evaluators": evaluators,
@@ -60,17 +65,14 @@ def run_suite(
         given = SuiteConfig.model_validate(options)
     except ValidationError as error:
         raise ConfigError("\n".join(explain(error, SuiteConfig))) from None
-    path: Path | None = None
-    if isinstance(suite, str | PathLike):
-        loaded = read_suite(path := Path(suite))
-    else:
-        loaded = given_suite(suite)
-    cases = select(loaded.cases, tags)
+    loaded = read_suite(Path(suite)) if isinstance(suite, str | PathLike) else given_suite(suite)
+    wanted = {tags} if isinstance(tags, str) else set(tags)
+    cases = select(loaded.cases, wanted)
     with ExitStack() as stack:
         manager = manager or stack.enter_context(PluginManager())
         stack.enter_context(manager.pinned())
         plan = Plan(manager, loaded, path, given, agent if callable(agent) else None, show)
-        execution = Execution(manager, plan, name or loaded.name, cases)
+        execution = Execution(manager, plan, name or loaded.name, cases, wanted)
         with progress(len(cases), "Testing") as advance:
             asyncio.run(execution.run(baseline, advance))
         return execution.conclude()
