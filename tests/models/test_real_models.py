@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from hookwright import ModelConfig, ModelError, Request
+from hookwright import ModelConfig, ModelError, Request, run_suite, tag
 from hookwright_builtins.models.local import LocalModel
 from hookwright_builtins.models.server import ServerModel
 
@@ -104,6 +104,27 @@ def test_a_local_prefix_takes_one_batch_and_no_extra_step(local, whole):
         short = generate(local, [SHORT, LONG], Request(token_limit=4))
     assert rows == [2] * 4
     assert [each.text for each in short] == [each.text[: each.prefix_lengths[4]] for each in whole]
+
+
+def test_tag_keeps_local_batches_full(project, local, whole):
+    manager, rows = project.manager('plugins.load = ["keywords"]'), []
+    manager.model = local
+
+    async def collect():
+        return [row async for row in tag(manager, [LONG] * 24)]
+
+    network = local._weights[NAME].network
+    with network.register_forward_hook(lambda _, __, output: rows.append(len(output.logits))):
+        assert len(asyncio.run(collect())) == 24
+    assert len(rows) <= 4 * 8  # Three batches of 8 steps, or four if a busy machine splits one.
+
+
+def test_a_judge_that_is_too_small_passes_no_wrong_answer(project, local):
+    manager = project.manager("plugins.settings.judge.max_tokens = 16")
+    manager.model = local
+    cases = [{"input_text": SHORT, "expected_output": "Paris", "evaluators": ["judge"]}]
+    [result] = run_suite(cases, manager, agent=lambda _: "Berlin", storage=False).results
+    assert "no single verdict" in result.evaluations[0].reason
 
 
 def test_a_local_prefix_keeps_the_true_finish_reason(local):

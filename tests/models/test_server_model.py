@@ -19,6 +19,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.bodies.append(body)
         server.keys.append(self.headers["Authorization"])
+        server.headers = self.headers
         server.before_reply()
         body = {key: value for key, value in body.items() if key not in server.ignored}
         status, reply = server.faults.pop(0) if server.faults else (200, completion(body))
@@ -162,7 +163,7 @@ def test_a_key_is_sent_only_when_named_and_is_never_shown(server, connect, monke
     server.faults = [(401, {"error": f"wrong key {key}"})]
     with pytest.raises(ModelError, match=r"wrong key \*\*\*"):
         ask(connect(api_key_env="OPENAI_API_KEY"))
-    assert [key in header for header in server.keys] == [False, True]
+    assert server.keys == [None, f"Bearer {key}"]
 
 
 def test_no_server_is_assumed(connect):
@@ -170,3 +171,18 @@ def test_no_server_is_assumed(connect):
         ServerModel(ModelConfig(provider="openai", name="m"))
     with pytest.raises(ConfigError, match="api_key_env"):
         connect(api_key_env="HOOKWRIGHT_UNSET_VARIABLE")
+
+
+def test_nothing_else_from_the_environment_is_sent(server, connect, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "private")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private\nauthorization: private")
+    ask(connect())
+    assert "private" not in str(server.headers)
+
+
+def test_a_partial_usage_matters_only_if_it_was_requested(server, connect):
+    server.faults = [(200, completion({}) | {"usage": {"total_tokens": 9}})] * 2
+    assert ask(connect(), Request(prefixes=[512])).text == "Unable to say é."
+    with pytest.raises(ModelError, match="asked for `usage` and answered without it"):
+        ask(connect(), Request(["usage"]))

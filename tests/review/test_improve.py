@@ -159,3 +159,43 @@ def test_the_command(project, script, code, final):
     file = project.write("draft.txt", "longest")
     history = json.loads(project.cli("improve", file, "--max-iterations=2", "--format=json").stdout)
     assert (history["final_text"], history["generations"][0]["text"]) == (final, "longer")
+
+
+@pytest.fixture
+def odd(project):
+    """A validator that passes only a form feed, and presses Ctrl-C when a draft says so."""
+    source = """
+        import signal
+        from hookwright import ValidationResult, hookimpl
+
+        @hookimpl
+        def validate(text):
+            if text == "stop":
+                signal.raise_signal(signal.SIGINT)
+            metadata = {"pairs": {(1, 2): 3}, "bytes": bytes([255]), "text": text}
+            return ValidationResult(validator="odd", passed=chr(12) in text, metadata=metadata)
+    """
+    project.write("odd.py", source)
+    project.write(
+        "hookwright.toml",
+        f"""
+        model = {{ provider = "scripted", name = "one|two|stop" }}
+        plugins.load = ['{scripted.__file__}', "odd.py"]
+        """,
+    )
+
+
+def test_an_approved_text_comes_out_as_it_went_in(project, odd):
+    text = "a\fb\r\n\u202ec\r\n"
+    assert project.cli("improve", "-", input=text).stdout == text
+    history = json.loads(project.cli("improve", "-", "--format=json", input=text).stdout)
+    metadata = history["validations"][0]["metadata"]
+    assert (metadata["pairs"], metadata["text"]) == ({"1,2": 3}, text.rstrip())
+
+
+def test_ctrl_c_keeps_the_history(project, odd):
+    done = project.cli("improve", "-", "--format=json", input="zero")
+    history = json.loads(done.stdout)
+    assert (done.returncode, history["final_text"], len(history["generations"])) == (130, "two", 3)
+    assert history["metadata"] == {"stop_reason": "interrupted", "passed": False, "failures": []}
+    assert "Traceback" not in done.stderr

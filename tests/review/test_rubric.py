@@ -38,6 +38,8 @@ def test_a_verdict_is_read_from_a_fenced_reply(manager):
         '{"feedback": "Fine."}',
         CONTENT[:-1],
         CONTENT * 2,
+        f"A good text would get {CONTENT} but this one is bad.",
+        '{"needs_improvement": true, ' + CONTENT[1:],
         CONTENT.replace("false", "0"),
     ],
 )

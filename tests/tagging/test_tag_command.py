@@ -70,7 +70,7 @@ def test_bad_records_are_named_and_the_rest_tagged(project):
     done, rows = run(project, project.write("s.csv", table), "mean_logprob", saved=True)
     assert [row["tags"]["mean_logprob"]["mean"] for row in rows] == [-2, -4]
     assert done.returncode == 2
-    for message in ("s.csv:3: `mean_logprob` needs `logprobs`", "s.csv:4: `logprobs`", "s.csv:6"):
+    for message in ("s.csv:3: `mean_logprob` needs `logprobs`", "s.csv:4: `mean_log", "s.csv:6"):
         assert message in done.stderr
 
 
@@ -133,3 +133,63 @@ def test_a_terminal_shows_a_progress_bar(project):
     os.close(terminal)
     assert b"100%" in shown
     assert done.stdout.count(b"\n") == 2
+
+
+def test_the_output_for_saved_responses_can_be_read_again(project):
+    project.write(
+        "0.jsonl", '{"text": "a", "finish_reason": "length", "tokens": 57, "metadata": "x"}'
+    )
+    for number in range(2):
+        done, [row] = run(project, f"{number}.jsonl", "truncation", saved=True)
+        assert (row["text"], row["tags"]) == ("a", {"truncation": {"truncated": 1}})
+        project.write(f"{number + 1}.jsonl", done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["s.parquet"], "the name of a table ends in"),
+        (["s.txt", "--field=answer"], "--field needs one"),
+        (["s.txt", "--tagger=keyword"], "Did you mean `keywords`"),
+    ],
+)
+def test_a_misunderstanding_is_refused(project, arguments, cause):
+    project.write(arguments[0], "a")
+    done = project.cli("tag", "--saved", "--tagger=response_length", *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize("isolate", ["[]", '["inverse"]'])
+def test_an_exception_costs_only_the_response_that_caused_it(project, isolate):
+    source = """
+        from hookwright import hookimpl
+
+        @hookimpl
+        def tag_batch(responses):
+            return [{"value": 1 / int(each.text)} for each in responses]
+    """
+    project.write("inverse.py", source)
+    project.write("hookwright.toml", f"plugins.isolate = {isolate}")
+    file = project.write("s.txt", "\n".join(map(str, range(-6, 294))))
+    done, rows = run(project, file, "inverse.py", saved=True)
+    assert [row["line"] for row in rows if not row["tags"]] == [7]
+    assert done.returncode == 3
+    assert "lack its tags: line 7\n299 tagged, 1 incomplete" in done.stderr
+
+
+def test_a_call_that_crashed_a_worker_is_not_repeated(project):
+    source = """
+        import os
+        from hookwright import hookimpl
+
+        @hookimpl
+        def tag_batch():
+            print("called", flush=True)
+            os._exit(9)
+    """
+    project.write("crash.py", source)
+    project.write("hookwright.toml", 'plugins.isolate = ["crash"]')
+    done, _ = run(project, project.write("s.txt", "a\nb"), "crash.py", saved=True)
+    assert done.stderr.count("called") == 1
+    assert "line 1, 2\n0 tagged, 2 incomplete" in done.stderr

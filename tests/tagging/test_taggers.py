@@ -331,3 +331,8 @@ def test_an_empty_response_has_no_mean_logprob(manager):
     manager.register(load_plugin("mean_logprob"))
     responses = [WHOLE, Response(metadata={"logprobs": []})]
     assert manager.hook.tag_batch(responses=responses) == [[{"mean": -2}, {}]]
+
+
+def test_a_fault_that_shows_only_in_a_batch_still_fails(manager):
+    manager.register(tagger(rows=lambda *_: [{}]))
+    assert all(row.failures for row in tagged(manager, [WHOLE, WHOLE]))

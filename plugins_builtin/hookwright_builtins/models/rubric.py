@@ -59,7 +59,10 @@ class RubricCritic(CriticPlugin):
         request = Request(system=_INSTRUCTIONS.format(rubric=self.settings.rubric), **options)
         [response] = await model.generate([text], request)
         said = response.text or ""
-        verdict = said[said.find("{") : said.rfind("}") + 1]  # Models add fences and greetings.
+        # Models add fences and greetings. But words after a verdict, or a second, may undo it.
+        verdict = said[said.find("{") :].strip().removesuffix("```").strip()
+        if verdict.count('"needs_improvement"') > 1:
+            raise model.error("gave no readable verdict: it states `needs_improvement` twice.")
         try:
             reply = Reply.model_validate_json(verdict)
         except ValidationError:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from openai import AsyncOpenAI
     from openai.types.chat import ChatCompletion
 
+_COUNTS = ("prompt_tokens", "completion_tokens")
+
 
 class ServerConfig(ModelConfig):
     name: str = Field(min_length=1)
@@ -79,23 +81,20 @@ class ServerModel(Model):
     async def _respond(self, prompt: str, request: Request) -> Response:
         assert request.max_tokens
         reply = await self._chat(prompt, request, request.max_tokens, "logprobs" in request.fields)
-        choice, usage = reply.choices[0], reply.usage
+        choice, usage = reply.choices[0], _usage(reply)
         text = choice.message.content
         tokens = choice.logprobs.content if choice.logprobs else None
         response = Response(text, {"finish_reason": choice.finish_reason})
         if tokens or (tokens is not None and not text):
             response.metadata["logprobs"] = [float(token.logprob) for token in tokens]
-        if usage:
-            response.metadata["usage"] = {
-                "prompt_tokens": int(usage.prompt_tokens),
-                "completion_tokens": int(usage.completion_tokens),
-            }
+        if len(usage) == len(_COUNTS):
+            response.metadata["usage"] = usage
         if text is None or not request.text:
             return response
         pieces = [bytes(token.bytes or token.token.encode()) for token in tokens or ()]
         for limit in request.prefixes:
             prefix = b"".join(pieces[:limit]).decode(errors="ignore")
-            if limit >= (usage.completion_tokens if usage else request.max_tokens):
+            if limit >= usage.get("completion_tokens", request.max_tokens):
                 prefix = text
             elif not prefix or not text.startswith(prefix):
                 # Nothing in the reply says where its tokens end, so a short one measures that.
@@ -120,14 +119,14 @@ class ServerModel(Model):
         }
         self._client = self._client or openai.AsyncOpenAI(
             base_url=str(config.base_url),
-            api_key=self._key or "none",
+            api_key="unused",  # It insists on one. `_headers` decides what is sent.
             timeout=config.timeout,
             max_retries=config.retries,
         )
         try:
             async with self._slots:
                 reply: ChatCompletion = await self._client.chat.completions.create(
-                    **options, logprobs=logprobs or openai.omit
+                    **options, logprobs=logprobs or openai.omit, extra_headers=self._headers()
                 )
         except openai.APITimeoutError:
             raise self.error(
@@ -144,12 +143,28 @@ class ServerModel(Model):
             raise self.error(f"got HTTP {error.status_code} from {server}: {said[:300]}") from None
         if not getattr(reply, "choices", None):
             raise self.error(f"got no chat completion from {server}. Does `base_url` end in /v1?")
-        if reply.usage and reply.usage.completion_tokens > limit:
+        if _usage(reply).get("completion_tokens", 0) > limit:
             raise self.error(
                 f"asked {server} for at most {limit} tokens and got more: it ignores "
                 f"`{config.limit_parameter}`. Change `limit_parameter` in [model]."
             )
         return reply
+
+    def _headers(self) -> dict[str, Any]:
+        """What the client finds in the environment is meant for OpenAI, not for any server."""
+        from openai import omit
+
+        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        names = [line.partition(":")[0].strip() for line in custom]
+        names += ["OpenAI-Organization", "OpenAI-Project"]
+        key = f"Bearer {self._key}" if self._key else omit
+        return {**dict.fromkeys(names, omit), "Authorization": key}
+
+
+def _usage(reply: ChatCompletion) -> dict[str, int]:
+    """The counts that the server gave. The client does not check a reply's shape."""
+    counts = {name: getattr(reply.usage, name, None) for name in _COUNTS}
+    return {name: count for name, count in counts.items() if isinstance(count, int)}
 
 
 @hookimpl

@@ -7,8 +7,18 @@ from difflib import unified_diff
 from pathlib import Path
 
 import click
+from pydantic_core import to_jsonable_python
 
-from hookwright.cli.common import Exit, emit, emit_json, format_option, say, with_manager
+from hookwright.cli.common import (
+    Exit,
+    emit_json,
+    emit_verbatim,
+    format_option,
+    results,
+    say,
+    with_manager,
+)
+from hookwright.contracts.review import TextResult
 from hookwright.host.errors import InputError
 from hookwright.manager import PluginManager
 from hookwright.records import BOM, decode, read_text
@@ -46,7 +56,7 @@ def command(
     else:
         text = read_text(file)
     # The line end that closes a file is no part of its text, and no draft has one.
-    drafts = [text.replace("\r\n", "\n").rstrip("\n")]
+    drafts = [text.rstrip("\r\n")]
     if not text.strip():
         raise InputError(f"{file}: there is no text to improve.")
 
@@ -60,17 +70,41 @@ def command(
         for problem in verdicts.problems:
             say(f"  {problem}")
 
+    def write(result: TextResult) -> None:
+        if as_json:
+            emit_json(_history(result))
+        elif result.iteration or results().isatty():
+            emit_verbatim(f"{result.final_text}\n")
+        else:
+            emit_verbatim(text)
+        for failure in result.metadata["failures"]:
+            say(f"error: {failure}")
+        say(f"Stopped: {result.metadata['stop_reason']}. The result is draft {result.iteration}.")
+
     result = asyncio.run(
         improve(
-            manager, drafts[0], max_iterations=max_iterations, time_limit=time_limit, on_round=show
+            manager,
+            drafts[0],
+            max_iterations=max_iterations,
+            time_limit=time_limit,
+            on_round=show,
+            on_interrupt=write,
         )
     )
-    reason = result.metadata["stop_reason"]
-    if as_json:
-        emit_json({"version": 1, **result.model_dump()})
-    else:
-        emit(result.final_text)
-    for failure in result.metadata["failures"]:
-        say(f"error: {failure}")
-    say(f"Stopped: {reason}. The result is draft {result.iteration}.")
-    return _EXITS.get(reason, Exit.INCOMPLETE)
+    write(result)
+    return _EXITS.get(result.metadata["stop_reason"], Exit.INCOMPLETE)
+
+
+def _history(result: TextResult) -> dict[str, object]:
+    for verdicts in (result.validations, result.critiques):
+        for verdict in verdicts:
+            verdict.metadata = {str(key): _plain(value) for key, value in verdict.metadata.items()}
+    return {"version": 1, **result.model_dump()}
+
+
+def _plain(value: object) -> object:
+    """Whatever a plugin put in its metadata, as something that JSON can hold."""
+    try:
+        return to_jsonable_python(value, fallback=str, inf_nan_mode="strings")
+    except (ValueError, TypeError):
+        return ascii(value)

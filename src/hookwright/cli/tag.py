@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from math import inf
 from pathlib import Path
 
@@ -16,11 +16,13 @@ import click
 from hookwright.cli.common import Exit, emit, format_option, progress, results, say, with_config
 from hookwright.config import Config
 from hookwright.contracts.models import Response
-from hookwright.host.errors import InputError
+from hookwright.host.errors import ConfigError, InputError, closest
 from hookwright.manager import PluginManager
 from hookwright.records import Record, read_records
 from hookwright.tagging import Tagged, tag
-from hookwright.tagging.files import FORMAT_VERSION, as_prompt, as_response
+from hookwright.tagging.files import FORMAT_VERSION, as_prompt, as_response, check_format
+
+_MOST_LINES = 10
 
 
 @click.command()
@@ -40,10 +42,13 @@ def command(
 ) -> Exit:
     """Answer each prompt in a text, JSON Lines or CSV file, and tag the responses.
 
+    PROMPTS may be -, for JSON Lines on stdin.
     Each result is written as soon as it is ready; with --format json, as JSON Lines.
     """
     import asyncio
 
+    check_format(prompts, field)
+    _refuse_near_misses(taggers)
     config.plugins.load += taggers
     if saved:
         config.model = None
@@ -59,6 +64,13 @@ def command(
     if not (job.written or job.refused):
         raise InputError(f"{prompts}: there is nothing to tag in it.")
     return Exit.USAGE if job.refused else Exit.OK
+
+
+def _refuse_near_misses(taggers: tuple[str, ...]) -> None:
+    """`keyword` would load, as it happens to be a module of the standard library."""
+    for name in sys.stdlib_module_names.intersection(taggers):
+        if meant := closest(name, import_module("hookwright_builtins.taggers").BUILTINS):
+            raise ConfigError(f"`{name}` is no tagger. Did you mean `{meant}`?")
 
 
 @dataclass
@@ -80,8 +92,8 @@ class _Job:
         # On the terminal that shows the bar, only what goes through stderr scrolls above it.
         self.emit = say if results().isatty() and sys.stderr.isatty() else emit
         self.waiting: dict[int, Record] = {}
-        self.written = self.refused = 0
-        self.failures: Counter[str] = Counter()
+        self.written = self.refused = self.incomplete = 0
+        self.failures: dict[str, list[int]] = {}  # each with its lines
         self.tallies: dict[str, _Tally] = {}
 
     def size(self) -> int | None:
@@ -101,10 +113,13 @@ class _Job:
             advance(1)
 
     def summarize(self) -> None:
-        for failure, rows in self.failures.items():
-            say(f"error: {failure}\n  {rows} response(s) lack its tags.")
+        for failure, lines in self.failures.items():
+            listed = ", ".join(map(str, lines[:_MOST_LINES])) + ", …" * (len(lines) > _MOST_LINES)
+            say(f"error: {failure}\n  {len(lines)} response(s) lack its tags: line {listed}")
         if self.written or self.refused:
-            say(f"{self.written} tagged" + f", {self.refused} refused" * bool(self.refused))
+            others = {"incomplete": self.incomplete, "refused": self.refused}
+            counts = [f"{count} {word}" for word, count in others.items() if count]
+            say(", ".join([f"{self.written - self.incomplete} tagged", *counts]))
         width = max(map(len, self.tallies), default=0)
         for name, tally in self.tallies.items():
             spread = f"mean {tally.total / tally.count:g}, min {tally.least:g}, max {tally.most:g}"
@@ -140,18 +155,16 @@ class _Job:
     def _write(self, record: Record, row: Tagged) -> None:
         flat = {f"{by}.{name}": v for by, tags in row.tags.items() for name, v in tags.items()}
         failures = [str(failure) for failure in row.failures]
-        self.failures.update(failures)
+        for failure in failures:
+            self.failures.setdefault(failure, []).append(record.line)
+        self.incomplete += bool(failures)
         self.written += 1
         for name, value in flat.items():
             self.tallies.setdefault(name, _Tally()).add(value)
         if self.as_json:
             head = {"hookwright_tags": FORMAT_VERSION, "line": record.line, "input": record.fields}
-            generated = {} if self.saved else vars(row.response)
-            self.emit(
-                json.dumps(
-                    {**head, **generated, "tags": row.tags, "failures": failures}, default=str
-                )
-            )
+            tail = {"tags": row.tags, "failures": failures}
+            self.emit(json.dumps(head | vars(row.response) | tail, default=str))
             return
         parts = [f"{record.line}:", *(f"{name}={value:g}" for name, value in flat.items())]
         parts += [f"{failure.plugin}=FAILED" for failure in row.failures]

@@ -137,7 +137,10 @@ class Model:
                 except ModelError as error:
                     errors.append(error)
 
-        await asyncio.gather(*(work() for _ in prompts[: self.config.concurrency]))
+        if len(prompts) == 1:  # No task stands between the answer and a caller who is interrupted.
+            await work()
+        else:
+            await asyncio.gather(*(work() for _ in prompts[: self.config.concurrency]))
         if errors:
             errors[0].finished = finished
             raise errors[0]

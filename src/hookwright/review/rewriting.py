@@ -26,12 +26,14 @@ async def improve(
     max_iterations: int = 3,
     time_limit: float = 300,
     on_round: Callable[[int, str, Review], object] | None = None,
+    on_interrupt: Callable[[TextResult], object] | None = None,
 ) -> TextResult:
     """Rewrite `text` with the manager's model until its review approves it or a limit is met.
 
     `final_text` is the last draft that every validator judged, and `iteration` is its number.
     `metadata` holds `stop_reason`, `failures`, and `passed`, which speaks of that draft alone.
     A failure of a plugin or the model ends the loop and keeps the history; it is not raised.
+    Cancellation and Ctrl-C are raised, after `on_interrupt` has been given the result so far.
     """
     import asyncio
 
@@ -56,7 +58,16 @@ async def improve(
             "No validator or critic gave a verdict, so nothing can be improved. "
             "Name some in `load` under [plugins]."
         )
-    failures: list[PluginError] = []
+
+    def conclude(reason: str, *failures: PluginError) -> TextResult:
+        result.metadata = {
+            "stop_reason": reason,
+            "passed": latest.passed and not failures and reason != "interrupted",
+            "failures": [str(failure) for failure in (*failures, *latest.failures)],
+        }
+        result.processing_time, result.updated_at = time.monotonic() - started, datetime.now()
+        return result
+
     try:
         async with asyncio.timeout(time_limit - (time.monotonic() - started)):
             while not (reason := _reason_to_stop(latest, result.iteration >= max_iterations)):
@@ -65,14 +76,12 @@ async def improve(
     except TimeoutError:
         reason = "time_limit"
     except PluginError as error:
-        reason, failures = "model_error", [error]
-    result.metadata = {
-        "stop_reason": reason,
-        "passed": latest.passed and not failures,
-        "failures": [str(failure) for failure in failures + latest.failures],
-    }
-    result.processing_time, result.updated_at = time.monotonic() - started, datetime.now()
-    return result
+        return conclude("model_error", error)
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        if on_interrupt:
+            on_interrupt(conclude("interrupted"))
+        raise
+    return conclude(reason)
 
 
 def _reason_to_stop(latest: Review, at_limit: bool) -> str | None:

@@ -1,20 +1,20 @@
-"""From prompts or saved responses to tags, one batch at a time."""
+"""From prompts or saved responses to tags."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hookwright.contracts.models import Model, ModelError, Response, generate
+from hookwright.contracts.models import Model, Request, Response
 from hookwright.contracts.tagging import Needs, check_rows, union
 from hookwright.host.errors import ConfigError, PluginError
+from hookwright.host.outcomes import Outcome
 from hookwright.host.plugin import Plugin
 from hookwright.host.problems import Breach
+from hookwright.tagging.window import Window
 
 if TYPE_CHECKING:
     from hookwright.manager import PluginManager
-
-_SAVED_BATCH = 256
 
 
 @dataclass
@@ -31,36 +31,48 @@ class Tagged:
 async def tag(manager: "PluginManager", items: Iterable[str | Response]) -> AsyncIterator[Tagged]:
     """Tag each item, in order. A string is a prompt, which the manager's model answers first.
 
-    If the model fails, all that it did finish is tagged and yielded before ModelError is raised.
+    All that the model has finished is yielded before a ModelError or an interruption is raised.
     """
     if isinstance(items, str):
         raise TypeError("tag() takes a list of prompts, not one string.")
     _taggers(manager)
-    numbered = enumerate(items)
-    for first in numbered:
-        size = (
-            _SAVED_BATCH if isinstance(first[1], Response) else _model(manager).config.concurrency
-        )
-        batch = dict([first, *islice(numbered, size - 1)])
-        responses = {index: item for index, item in batch.items() if isinstance(item, Response)}
-        prompts = {index: item for index, item in batch.items() if not isinstance(item, Response)}
-        taggers = _taggers(manager)
-        failure = None
-        if prompts:
-            model, request = _model(manager), union(taggers.values())
-            try:
-                answers = dict(enumerate(await generate(model, [*prompts.values()], request)))
-            except ModelError as error:
-                answers, failure = error.finished, error
-            responses |= {index: answers[n] for n, index in enumerate(prompts) if n in answers}
-        rows = [Tagged(index, responses[index]) for index in sorted(responses)]
-        for row in rows:
-            row.problem = next(_lacks(row.response, taggers), None)
-        _fill(manager, [row for row in rows if not row.problem])
-        for row in rows:
+    window = Window(items, lambda: _request(manager))
+    try:
+        while due := await window.due():
+            for row in _tagged(manager, {index: window.ready[index] for index in due}):
+                del window.ready[row.index]
+                yield row
+    except (asyncio.CancelledError, KeyboardInterrupt) as interruption:
+        window.close()
+        finished = dict(sorted(window.ready.items())) if window.generates else {}
+        # Ctrl-C that arrives as itself may have ended a tagger that hangs, so none is called again.
+        gently = isinstance(interruption, asyncio.CancelledError)
+        for row in _tagged(manager, finished) if gently else _untagged(finished):
             yield row
-        if failure:
-            raise failure
+        raise
+    finally:
+        window.close()
+    if window.failure:
+        raise window.failure
+
+
+def _tagged(manager: "PluginManager", responses: dict[int, Response]) -> list[Tagged]:
+    taggers = _taggers(manager)
+    rows = [Tagged(index, response) for index, response in responses.items()]
+    for row in rows:
+        row.problem = next(_lacks(row.response, taggers), None)
+    if usable := [row for row in rows if not row.problem]:
+        for outcome in _ask(manager.hook.tag_batch, usable):
+            retry = len(usable) > 1 and outcome.source in taggers and _may_repeat(outcome)
+            if not (retry and _fill_singly(manager, outcome.plugin, usable)):
+                _fill(usable, outcome)
+    return rows
+
+
+def _untagged(responses: dict[int, Response]) -> list[Tagged]:
+    failure = PluginError("Tagging was interrupted.")
+    failure.plugin = "tagging"
+    return [Tagged(index, response, failures=[failure]) for index, response in responses.items()]
 
 
 def _taggers(manager: "PluginManager") -> dict[Plugin, Needs]:
@@ -81,33 +93,54 @@ def _taggers(manager: "PluginManager") -> dict[Plugin, Needs]:
     return running
 
 
-def _model(manager: "PluginManager") -> Model:
+def _request(manager: "PluginManager") -> tuple[Model, Request]:
     if (model := manager.model) is None:
         raise ConfigError(
             "Answering prompts needs a model. Add a [model] table to the config, "
             "or give saved responses (--saved)."
         )
-    return model
+    return model, union(_taggers(manager).values())
 
 
 def _lacks(response: Response, taggers: dict[Plugin, Needs]) -> Iterator[str]:
     for plugin, needs in taggers.items():
         if not plugin.optional and (lack := needs.lack(response)):
-            yield f"`{plugin.name}` needs {lack}, which this response does not have."
+            yield f"`{plugin.name}` needs {lack}, which is missing or unreadable here."
 
 
-def _fill(manager: "PluginManager", rows: list[Tagged]) -> None:
-    responses = [row.response for row in rows]
-    for outcome in manager.hook.tag_batch.outcomes(responses=responses) if rows else ():
-        error = outcome.error
+def _ask(hook: Any, rows: list[Tagged]) -> Iterator[Outcome[Any]]:
+    for outcome in hook.outcomes(responses=[row.response for row in rows]):
         try:
             check_rows(outcome.value, len(rows))  # Again, as middleware may have changed them.
         except Breach as breach:
-            error = outcome.source.blame(breach, "tag_batch")
-        if error is None:
-            for row, tags in zip(rows, outcome.value or (), strict=True):
-                own = row.tags.setdefault(outcome.plugin, {})
-                own.update((name, float(value)) for name, value in tags.items())
-        elif not outcome.source.optional:
-            for row in rows:
-                row.failures.append(error)
+            outcome = outcome._replace(error=outcome.source.blame(breach, "tag_batch"))
+        yield outcome
+
+
+def _may_repeat(outcome: Outcome[Any]) -> bool:
+    """It failed, but not by crashing or outlasting a worker, whose restarts are limited."""
+    if outcome.error is None:
+        return False
+    return not (outcome.source.isolated and isinstance(outcome.error.__cause__, Breach))
+
+
+def _fill_singly(manager: "PluginManager", tagger: str, rows: list[Tagged]) -> bool:
+    """Let a failure cost only the responses that cause it. False if none does so alone."""
+    hook = manager.hook.tag_batch.only(tagger)
+    singles = [(row, outcome) for row in rows for outcome in _ask(hook, [row])]
+    if not any(outcome.error for _, outcome in singles):
+        return False
+    for row, outcome in singles:
+        if outcome.error or outcome.plugin == tagger:
+            _fill([row], outcome)
+    return True
+
+
+def _fill(rows: list[Tagged], outcome: Outcome[Any]) -> None:
+    if outcome.error is None:
+        for row, tags in zip(rows, outcome.value or (), strict=True):
+            own = row.tags.setdefault(outcome.plugin, {})
+            own.update((name, float(value)) for name, value in tags.items())
+    elif outcome.blocks:
+        for row in rows:
+            row.failures.append(outcome.error)
