@@ -53,7 +53,7 @@ def test_yaml_aliases_cannot_stand_for_more_than_memory_holds(project):
 def test_every_fault_is_listed_at_once(project):
     with pytest.raises(ConfigError) as raised:
         project.manager(
-            "[plugins]\nload = ['lenght', 'x.py']\nisolate = ['y']\nplugin_files = ['z']"
+            "[plugins]\nload = ['keyword', 'x.py']\nisolate = ['y']\nplugin_files = ['z']"
         )
     assert len(str(raised.value).splitlines()) == 4
 

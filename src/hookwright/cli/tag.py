@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import import_module
 from math import inf
 from pathlib import Path
 
@@ -16,7 +15,7 @@ import click
 from hookwright.cli.common import Exit, emit, format_option, progress, results, say, with_config
 from hookwright.config import Config
 from hookwright.contracts.models import Response
-from hookwright.host.errors import ConfigError, InputError, closest
+from hookwright.host.errors import InputError
 from hookwright.manager import PluginManager
 from hookwright.records import Record, read_records
 from hookwright.tagging import Tagged, tag
@@ -48,7 +47,6 @@ def command(
     import asyncio
 
     check_format(prompts, field)
-    _refuse_near_misses(taggers)
     config.plugins.load += taggers
     if saved:
         config.model = None
@@ -64,13 +62,6 @@ def command(
     if not (job.written or job.refused):
         raise InputError(f"{prompts}: there is nothing to tag in it.")
     return Exit.USAGE if job.refused else Exit.OK
-
-
-def _refuse_near_misses(taggers: tuple[str, ...]) -> None:
-    """`keyword` would load, as it happens to be a module of the standard library."""
-    for name in sys.stdlib_module_names.intersection(taggers):
-        if meant := closest(name, import_module("hookwright_builtins.taggers").BUILTINS):
-            raise ConfigError(f"`{name}` is no tagger. Did you mean `{meant}`?")
 
 
 @dataclass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -126,8 +127,8 @@ class Discovery:
 
 
 def _is_importable(package: str) -> bool:
-    try:
-        return find_spec(package) is not None
+    try:  # `keyword` is a misspelling of a built-in, and no plugin in the standard library.
+        return package not in sys.stdlib_module_names and find_spec(package) is not None
     except ValueError:  # It is in sys.modules, without a spec.
         return True
 
