@@ -94,3 +94,14 @@ def test_hashes_follow_the_value_and_the_key(build, monkeypatch):
     first, second, third = hashes("k")
     assert re.fullmatch(r"<email:[a-p]{16}>", first)
     assert second != first == third != hashes("q")[0]
+
+
+@pytest.mark.parametrize("key", ["types", "data_tags", "tools", "agents"])
+def test_an_emptied_condition_is_refused(build, key):
+    with pytest.raises(ConfigError, match=key):
+        build(guardrail={"rules": [{"action": "allow", "condition": {key: []}}]})
+
+
+def test_secrets_only_needs_the_secrets_plugin(build):
+    with pytest.raises(ConfigError, match="`secret`"):
+        build(policy="secrets_only", plugins={"disable": ["secrets"]})

@@ -1,9 +1,10 @@
 import asyncio
 import inspect
 import json
+import traceback
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import pytest
 from pydantic import BaseModel, computed_field
@@ -106,6 +107,29 @@ def test_a_blocked_call_never_reaches_the_tool(wrap, key):
     with pytest.raises(BlockedError):
         wrap(calls.append)(key)
     assert calls == []
+
+
+def test_a_tools_exception_is_guarded(wrap, key):
+    def failing(error):
+        async def tool():
+            raise error
+
+        return wrap(tool)()
+
+    with pytest.raises(LookupError, match=r"^no row for <email>$"):
+        asyncio.run(failing(LookupError(f"no row for {MAIL}")))
+    with pytest.raises(RuntimeError, match=r"^FileNotFoundError: .*<email>'$"):
+        wrap(lambda: Path(MAIL).read_text())()
+    with pytest.raises(BlockedError) as caught:
+        asyncio.run(failing(ValueError(key)))
+    assert key not in "".join(traceback.format_exception(caught.value))
+    with pytest.raises(ZeroDivisionError):
+        wrap(lambda: 1 / 0)()
+
+
+def test_an_async_approver_is_refused(guardrail):
+    with pytest.raises(TypeError, match="async"):
+        guardrail.plugin_adapter("tools").wrap_tool("lookup", lookup, approve=lookup_async)
 
 
 def test_approval(build):

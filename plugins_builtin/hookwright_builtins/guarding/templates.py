@@ -30,6 +30,9 @@ class Templates:
             },
             "secrets_only": {
                 "description": "Blocks secrets and lets personal data through.",
-                "policies": [_rule("personal_data", "allow", data_tags=["personal"])],
+                "policies": [
+                    _rule("secrets", "block", data_tags=["secret"]),  # So it needs their detectors.
+                    _rule("personal_data", "allow", data_tags=["personal"]),
+                ],
             },
         }

@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from hookwright import BlockedError, DataResult, Guardrail, hookimpl
@@ -20,7 +21,7 @@ class FunctionAdapter:
     ) -> Tool:
         """The tool with the same signature, redacting what goes in and comes out.
 
-        Arguments cross the `action` boundary and the result `output`. A block raises
+        Arguments cross the `action` boundary and results and errors `output`. A block raises
         `BlockedError`, as does a rule that wants approval unless `approve(name, result)` is True.
         """
         if not callable(tool):
@@ -29,6 +30,8 @@ class FunctionAdapter:
         code = tool if is_function else cast(Any, tool).__call__
         if inspect.isgeneratorfunction(code) or inspect.isasyncgenfunction(code):
             raise TypeError(f"`{name}` is a generator. Put its text through `guardrail.stream`")
+        if inspect.iscoroutinefunction(approve):
+            raise TypeError("`approve` is async, and would never be awaited. Make it plain")
         names = _positional_names(tool)
 
         def check(data: Any, boundary: Any) -> Any:
@@ -40,17 +43,33 @@ class FunctionAdapter:
             if result.action == "require_approval" and approve and approve(name, result) is True:
                 result = scan(approved=True)
             if result.blocked:
-                raise BlockedError(result)
+                raise BlockedError(result) from None
             return result.data
+
+        @contextmanager
+        def errors_checked() -> Iterator[None]:
+            """Frameworks show a tool's exception to the model, and it may quote a row or a URL."""
+            try:
+                yield
+            except Exception as error:
+                if (safe := check(str(error), "output")) == str(error):
+                    raise
+                error.args = (safe,)
+                if str(error) == safe:
+                    raise error from None
+                raise RuntimeError(f"{type(error).__name__}: {safe}") from None
 
         def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             # Under its parameter's name, which may be the context that gives a value away.
             named = dict(zip(names, args, strict=False))
             named, rest, kwargs = check((named, args[len(named) :], kwargs), "action")
-            return tool(*named.values(), *rest, **kwargs)
+            with errors_checked():
+                return tool(*named.values(), *rest, **kwargs)
 
         async def finish(result: Any) -> Any:
-            return check(await result, "output")
+            with errors_checked():
+                result = await result
+            return check(result, "output")
 
         @functools.wraps(tool)
         def guarded(*args: Any, **kwargs: Any) -> Any:

@@ -19,10 +19,11 @@ Names = Annotated[list[str], _OneOrMany]
 class Condition(Data):
     """When a rule applies. Every list that is given must hold a match."""
 
-    data_tags: Names = Field(default=[])
-    types: Names = Field(default=[])
-    tools: Names = Field(default=[])
-    agents: Names = Field(default=[])
+    # A list that was emptied must not come to match everything, so only the default is empty.
+    data_tags: Names = Field(default=[], min_length=1)
+    types: Names = Field(default=[], min_length=1)
+    tools: Names = Field(default=[], min_length=1)
+    agents: Names = Field(default=[], min_length=1)
 
 
 class Rule(Table):

@@ -89,7 +89,7 @@ def generic_detectors() -> list[PatternDetector]:
             _detector("generic_secret", _KEY_NAME + rest, check, _assigned_token)
             for rest, check in (
                 (_ASSIGN + _TOKEN, _is_unknown_token),
-                (BESIDE + _TOKEN, passwords.is_strong),
+                (BESIDE + _TOKEN, _is_unknown_token),
                 (ASSIGN + _IN_QUOTES, _is_key_with_symbols),
             )
         ),
