@@ -30,6 +30,7 @@ def test_100_000_calls_with_reloads_and_killed_workers(project):
         project.write(f"plugins/{name}.py", PLUGIN)
     config = {"plugin_files": ["plugins"], "isolate": ["far"], "max_restarts": 100}
     me = psutil.Process()
+    gc.collect()  # Earlier tests' garbage may hold descriptors.
     before = me.num_fds(), len(me.children())
 
     def work(thread):

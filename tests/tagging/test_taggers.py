@@ -274,7 +274,7 @@ def test_load_plugin_takes_every_kind_of_name(project):
     for name, cause in [
         ("trunction", "Did you mean `truncation`"),
         ("hookwright_builtins.taggers.measures", "Choose one"),
-        ("json", "holds no tagger"),
+        ("pluggy", "holds no tagger"),
         ("acme_tags:Other", "found no `Other`"),
     ]:
         with pytest.raises(PluginError, match=cause):
