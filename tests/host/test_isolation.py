@@ -220,7 +220,8 @@ def test_ctrl_c_ends_the_command_and_runs_cleanups(project, wait, isolate):
 def test_ctrl_c_in_a_sync_call_leaves_the_worker_in_order(project, request):
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
-    interrupt = "open('calls', 'w'); os.kill(os.getppid(), 2); time.sleep(600)"
+    # The pause lets the host finish sending. Interrupted before that, it replaces the worker.
+    interrupt = "open('calls', 'w'); time.sleep(0.5); os.kill(os.getppid(), 2); time.sleep(600)"
     body = f"if not os.path.exists('calls'): {interrupt}"
     project.write(
         "plugins/subject.py", hook(f"{body}\nreturn {{str(os.getpid()): dict}}", "def adapters()")
