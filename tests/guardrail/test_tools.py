@@ -67,8 +67,17 @@ def test_redacted_keys_lose_no_value(guardrail):
     assert list(guardrail.scan_data({MAIL: 1, "lee@example.com": 2}).data.values()) == [1, 2]
 
 
-def test_a_repeated_json_key_hides_nothing(guardrail):
-    assert MAIL not in guardrail.scan_data(f'{{"a": "{MAIL}", "a": 1}}').data
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"a": "%s", "a": 1}',
+        '{"a": 1, "a": 2, "a": "%s"}',
+        '{"n":1.10,"far":1e400,"to":"%s"}',
+        '{"n": 1}\n{"to": "%s"}\n',
+    ],
+)
+def test_json_in_a_string_hides_nothing_and_keeps_its_spelling(guardrail, text):
+    assert guardrail.scan_data(text % r"kim\u0040example.com").data == text % "<email>"
 
 
 def test_what_cannot_be_made_safe_blocks(guardrail):

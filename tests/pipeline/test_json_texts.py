@@ -41,6 +41,13 @@ def test_a_document_is_located_by_line_and_path(manager):
     ]
 
 
+def test_each_value_of_a_repeated_key_is_scanned_and_located(project):
+    text = '{"to": "%s",\n"to": "%s"}'
+    done = project.cli("run", input=text % (r"kim\u0040example.com", "lee@example.com"))
+    assert done.stdout == text % ("<email>", "<email>")
+    assert ":1:9: at to: email" in done.stderr and ":2:8: at to: email" in done.stderr
+
+
 def test_an_escaped_secret_blocks(manager, secret):
     assert run_text(manager, f'{{"k": "\\u0067{secret[1:]}"}}').status == "blocked"
 
@@ -49,7 +56,6 @@ def test_an_escaped_secret_blocks(manager, secret):
     ("name", "text"),
     [
         ("a.txt", r'{"to": "kim\u0040example.com"} {"cut'),
-        ("a.txt", r'{"to": "kim\u0040example.com", "to": ""}'),
         ("a.json", "// note\n" + r'{"to": "kim\u0040example.com"}'),
     ],
 )

@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import inspect
-import json
 from bisect import bisect
 from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Mapping
 from datetime import date, time, timedelta
@@ -18,6 +17,7 @@ from hookwright.guardrail.engine import Evidence
 from hookwright.guardrail.redaction import redact
 from hookwright.guardrail.rules import Route
 from hookwright.guardrail.scanner import Scanner
+from hookwright.records import json_documents, splice_documents
 
 MAX_DEPTH = 100
 _MAX_KEY = 64  # Of a key, only the end is near enough to be context.
@@ -71,10 +71,10 @@ class Walk:
 
     def _string(self, text: str, path: Path, key: str) -> str:
         # Tool arguments often come as JSON in a string, whose escapes could hide a finding.
-        if (parsed := _parse_json(text)) is None:
+        if not (documents := json_documents(text)):
             return self._text(text, path, key)
-        safe = self.visit(parsed, path, key)
-        return text if safe is parsed else json.dumps(safe, ensure_ascii=text.isascii())
+        safe = [self.visit(document.data, path, key) for document in documents]
+        return splice_documents(text, documents, safe)
 
     def _text(self, text: str, path: Path, key: str, known: Iterable[Finding] = ()) -> str:
         scanner, evidence = self._scanner, self.evidence
@@ -124,8 +124,9 @@ class Walk:
         for key, value in mapping.items():
             known = len(self.findings)
             safe_key = name = self.visit(key, path)
-            # A path must not spell out a key that is itself a finding.
-            step = str(key) if len(self.findings) == known else f"<{self.findings[-1].detector}>"
+            step = key if isinstance(key, str) else str(key)
+            if len(self.findings) > known:  # A path must not spell out a finding.
+                step = f"<{self.findings[-1].detector}>"
             number = len(safe)
             while safe_key is not key and (name in safe or name in mapping):
                 number += 1
@@ -190,18 +191,3 @@ def _context(mapping: Mapping[Any, Any], key: object, outer_key: str) -> str:
     if key == "value" and isinstance(name := mapping.get("name") or mapping.get("key"), str):
         return name
     return key if isinstance(key, str) and key not in ("value", "number") else outer_key
-
-
-def _parse_json(text: str) -> Any:
-    if not text.lstrip().startswith(("{", "[")):
-        return None
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(mapping := dict(pairs)) < len(pairs):
-        raise ValueError("parsing would drop a value unseen")
-    return mapping

@@ -51,8 +51,8 @@ class Source(NamedTuple):
         text = decode(data, self.label)
         if self._is_broken_json(text.removeprefix(BOM)):
             raise InputError(
-                f"{self.label}: not valid JSON, or has a key twice, so its escapes could hide a "
-                "match. Mend it or, if it is JSON Lines, name the field to check."
+                f"{self.label}: not valid JSON, so its escapes could hide a match. "
+                "Mend it or, if it is JSON Lines, name the field to check."
             )
         return text
 

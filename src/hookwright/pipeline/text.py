@@ -13,7 +13,7 @@ from hookwright.host.errors import PluginError
 from hookwright.host.plugin import Plugin
 from hookwright.manager import PluginManager
 from hookwright.pipeline.reports import Located, Status, TextReport
-from hookwright.records import BOM, Document, json_documents, offsets, splice
+from hookwright.records import BOM, Document, json_documents, offsets, splice_documents
 
 if TYPE_CHECKING:
     from hookwright.pipeline.reviewer import Reviewer
@@ -107,13 +107,7 @@ class Pipeline:
             index, finding.path = int(finding.path[0]), finding.path[1:]
             place = places(index).get(finding.path)
             finding.start = documents[index].start if place is None else place + finding.start
-        parts: list[str] = []
-        done = 0
-        for (start, end, data), safe in zip(documents, result.data or (), strict=False):
-            if safe is not data:
-                parts += text[done:start], splice(text[start:end], safe)
-                done = end
-        return result, "".join(parts) + text[done:]
+        return result, "" if result.blocked else splice_documents(text, documents, result.data)
 
 
 def _named(finding: Finding) -> tuple[str, str, str, str]:

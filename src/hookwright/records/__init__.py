@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hookwright.records.delimited import Delimited
 from hookwright.records.json_lines import JsonLines
-from hookwright.records.json_text import Document, json_documents, offsets, splice
+from hookwright.records.json_text import Document, json_documents, offsets, splice_documents
 from hookwright.records.table import Record, Row, Table, find_column
 from hookwright.records.text import BOM, STDIN, decode, open_lines, read_text, reading
 
@@ -28,7 +28,7 @@ __all__ = [
     "read_records",
     "read_text",
     "reading",
-    "splice",
+    "splice_documents",
     "suffix_of",
 ]
 

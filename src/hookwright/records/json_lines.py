@@ -6,10 +6,19 @@ from itertools import chain, islice
 from typing import Any
 
 from hookwright.host.errors import InputError, closest
-from hookwright.records.json_text import splice, unique_keys
+from hookwright.records.json_text import splice
 from hookwright.records.table import MalformedError, Row, Table, matching
 
-_DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # Readers disagree on which of two values counts, so the other could pass unseen.
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise MalformedError("an object has the same key twice.")
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
 
 
 class JsonLines(Table):

@@ -2,24 +2,29 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
-
-from hookwright.records.table import MalformedError
 
 Steps = tuple[str | int, ...]
 
 
-def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    # Readers disagree on which of two values counts, so the other could pass unseen.
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        raise MalformedError("an object has the same key twice.")
+class _RepeatedKey(str):
+    """Hashes apart from its namesakes, so that a dict keeps the value of each."""
+
+    __hash__ = object.__hash__
+
+
+def _every_pair(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) == len(pairs):
+        return fields
+    fields.clear()
+    for key, value in pairs:
+        fields[_RepeatedKey(key) if key in fields else key] = value
     return fields
 
 
 _AS_SPELT = json.JSONDecoder(
-    object_pairs_hook=unique_keys, parse_int=str, parse_float=str, strict=False
+    object_pairs_hook=_every_pair, parse_int=str, parse_float=str, strict=False
 )
 _SCALAR = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^\s"{}\[\],:]+')
 _OPENING = re.compile(r"\s*(?=[\[{])")
@@ -39,10 +44,21 @@ def json_documents(text: str) -> list[Document]:
     while opening := _OPENING.match(text, end):
         try:
             data, end = _AS_SPELT.raw_decode(text, opening.end())
-        except (ValueError, RecursionError, MalformedError):
+        except (ValueError, RecursionError):
             return []
         documents.append(Document(opening.end(), end, data))
     return documents if documents and not text[end:].strip() else []
+
+
+def splice_documents(text: str, documents: list[Document], new: Iterable[Any]) -> str:
+    """The text with new data for its documents, or the very same text if all data is the old."""
+    parts: list[str] = []
+    done = 0
+    for (start, end, old), data in zip(documents, new, strict=True):
+        if data is not old:
+            parts += text[done:start], splice(text[start:end], data)
+            done = end
+    return "".join(parts) + text[done:] if parts else text
 
 
 def splice(raw: str, data: Any) -> str:
