@@ -258,6 +258,12 @@ def test_a_projects_entry_points(project, table, entries, expected):
     assert set(project.root.rglob("*")) == before
 
 
+def test_a_project_may_be_named_by_its_pyproject(project):
+    project.write("a/pyproject.toml", '[project]\nname="acme"\nentry-points.hookwright.new="acme"')
+    project.write("a/acme.py", HEALTHY)
+    assert [plugin.name for plugin in checked("a/pyproject.toml").plugins] == ["new"]
+
+
 def test_a_project_whose_installed_entry_points_are_stale(project):
     project.install("acme", "[hookwright]\nold = acme", {"acme": "raise OSError"})
     project.write("a/pyproject.toml", '[project]\nname="acme"\nentry-points.hookwright.new="acme"')

@@ -30,6 +30,8 @@ _HOST_PACKAGES = ("hookwright", "hookwright_builtins", "packaging")
 
 def examine(job: Job, watch: Watch, scratch: Path) -> Report:
     folder = Path(job.target).expanduser() if job.target else None
+    if folder and folder.name == "pyproject.toml":
+        folder = folder.parent
     project = Project(folder) if folder and is_project(folder) else None
     if project:
         project.lay_out(scratch)
