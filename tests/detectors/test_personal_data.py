@@ -37,6 +37,7 @@ MARKED = {
         "INSERT INTO t (phone, name, sku) VALUES ('«2025550143»', 'Lee, K', '202-555-0144')",
         "Ask about your account at «202-555-0143»",
         "WhatsApp «14 3960-2534»",
+        "From=«%2B12025550143»&To=«%2b442079460958»&sum=1%2B99999999",
         "Bill: «202-555-0143»",
         "请拨打«13812345678»。",
         "Questions about your order, «202-555-0143»",

@@ -191,6 +191,10 @@ def _phones(text: str, start: int, end: int) -> Spans:
         yield from _nationals(text, start, end, text[start:last])
 
 
+def _is_encoded_international(value: str) -> bool:
+    return _fits_a_plan(value[len("%2B") :])
+
+
 @hookimpl
 def detectors() -> list[PatternDetector]:
     return [
@@ -200,6 +204,13 @@ def detectors() -> list[PatternDetector]:
             _PATTERN,
             description="A phone number, international or national",
             refine=_phones,
+        ),
+        PatternDetector(
+            "phone",
+            "personal.pii.phone",
+            r"(?a)%2[Bb]\d{8,15}\b",
+            description="An international phone number in a URL or a form",
+            check=_is_encoded_international,
         ),
         PatternDetector(
             "phone",
