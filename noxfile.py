@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import nox
 
@@ -26,7 +25,11 @@ def oldest_and_newest():
         if (program := shutil.which(f"python{version}"))
         and subprocess.run([program, "-V"], capture_output=True).returncode == 0
     ]
-    return sorted({*found[:1], *found[-1:]}) or None
+    return sorted({*found[:1], *found[-1:]}) or [None]
+
+
+PYTHONS = oldest_and_newest()
+NEWEST = PYTHONS[-1]
 
 
 @nox.session
@@ -59,7 +62,7 @@ def docs(session):
     session.run("mkdocs", "build", "--strict", "--config-file", ".ci/mkdocs.yml")
 
 
-@nox.session(python=oldest_and_newest())
+@nox.session(python=PYTHONS)
 def tests(session):
     """All tests that need no model and no database server."""
     session.install(".[dask,parquet]", *group("test"))
@@ -82,9 +85,20 @@ def models(session):
 
 
 @nox.session
-def bench(session):
-    """Us and each peer, side by side. `nox -s bench -- host` runs one benchmark."""
-    session.install(".[transformers]", *group("bench", "models"))
-    for script in sorted(Path("tests/benchmarks").glob("bench_*.py")):
-        if not session.posargs or script.stem.removeprefix("bench_") in session.posargs:
-            session.run("python", script, env=QUIET)
+@nox.parametrize(
+    ("python", "name", "needs"),
+    [
+        nox.param(NEWEST, "host", ["apluggy", "stevedore"], id="host"),
+        nox.param(NEWEST, "guardrail", ["datafog[rust]"], id="guardrail"),
+        nox.param(NEWEST, "accuracy", ["presidio-analyzer"], id="accuracy"),
+        nox.param(NEWEST, "suite", [], id="suite"),
+        nox.param(NEWEST, "bulk", [], id="bulk"),
+        nox.param(None, "tagging", group("models"), id="tagging"),
+    ],
+)
+def bench(session, name, needs):
+    """Us and each peer, side by side."""
+    session.install(".", *needs)
+    # Users' Pythons keep compiled modules, so start-up is timed with them.
+    env = QUIET | {"PYTHONDONTWRITEBYTECODE": None}
+    session.run("python", f"tests/benchmarks/bench_{name}.py", env=env)

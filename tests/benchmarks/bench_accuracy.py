@@ -1,25 +1,52 @@
-"""Precision, recall and F1 of the built-in detectors on labelled personal data.
+"""Precision, recall and F1 on labelled personal data, beside Presidio if it is installed.
 
-    python tests/benchmarks/bench_accuracy.py [FOLDER] [--errors]
-
-FOLDER holds JSON Lines files of `{"text", "spans": [{"start", "end", "type"}]}`. A hit is an
-overlap with a label of the same type, and a label is covered when all of it lies inside findings.
+Records are `{"text", "spans": [{"start", "end", "type"}]}`. A hit is an overlap with a label of the
+same type, and a label is covered when all of it lies inside findings. `--errors` prints each of our
+misses and false alarms, and the figures for each type.
 """
 
-import argparse
-import json
+import sys
 from collections import Counter, defaultdict
-from importlib import import_module
-from pathlib import Path
+from importlib.util import find_spec
 
-DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "pii"
-TYPES = ("email", "phone", "credit_card", "iban", "ssn", "ip_address")
+from labelled import labelled_sets
+
+from hookwright import Guardrail
+
+PRESIDIO_RECOGNIZERS = {
+    "email": "EmailRecognizer",
+    "phone": "PhoneRecognizer",
+    "credit_card": "CreditCardRecognizer",
+    "iban": "IbanRecognizer",
+    "ssn": "UsSsnRecognizer",
+    "ip_address": "IpRecognizer",
+}
+TYPES = list(PRESIDIO_RECOGNIZERS)
 
 
-def builtin_scanner():
-    modules = [import_module(f"hookwright_builtins.detectors.{name}") for name in TYPES]
-    detectors = [detector for module in modules for detector in module.detectors()]
-    return lambda text: [(f.detector, f.start, f.end) for d in detectors for f in d.detect(text)]
+def our_scanner():
+    guardrail = Guardrail()
+    return lambda text: [
+        (f.detector, f.start, f.end) for f in guardrail.scan(text).findings if f.detector in TYPES
+    ]
+
+
+def presidio_scanner():
+    """Its pattern recognizers, with no language model."""
+    import tldextract
+    from presidio_analyzer import predefined_recognizers
+
+    # Or else its email recognizer would download the list of public suffixes.
+    tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
+    recognizers = {
+        kind: getattr(predefined_recognizers, name)() for kind, name in PRESIDIO_RECOGNIZERS.items()
+    }
+    return lambda text: [
+        (kind, hit.start, hit.end)
+        for kind, recognizer in recognizers.items()
+        for hit in recognizer.analyze(text, recognizer.supported_entities, None)
+        if hit.score >= 0.4
+    ]
 
 
 def overlaps(span, others):
@@ -53,38 +80,25 @@ def print_error(outcome, text, kind, start, end):
     print(f"{outcome} {kind}: {marked!r}")
 
 
-def print_table(name, counts):
-    for kind in (*TYPES, "all"):
-        count = counts[kind]
-        labels = count["found"] + count["missed"]
-        precision = 100 * count["right"] / (count["right"] + count["false"] or 1)
-        recall, covered = (100 * count[key] / (labels or 1) for key in ("found", "covered"))
-        f1 = 2 * precision * recall / (precision + recall or 1)
-        figures = " | ".join(f"{figure:.1f}" for figure in (precision, recall, f1, covered))
-        print(f"| {name} | {kind} | {labels} | {figures} |")
+def print_row(name, scanner, count):
+    labels = count["found"] + count["missed"]
+    precision = 100 * count["right"] / (count["right"] + count["false"] or 1)
+    recall, covered = (100 * count[key] / (labels or 1) for key in ("found", "covered"))
+    f1 = 2 * precision * recall / (precision + recall or 1)
+    figures = " | ".join(f"{figure:.1f}" for figure in (precision, recall, f1, covered))
+    print(f"| {name} | {labels} | {scanner} | {figures} |")
 
 
-def read(path):
-    with path.open(encoding="utf-8-sig") as lines:
-        return [json.loads(line) for line in lines if line.strip()]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--errors", action="store_true", help="print each miss and false alarm")
-    arguments = parser.parse_args()
-    paths = sorted((arguments.folder or DEFAULT_FOLDER).glob("*.jsonl"))
-    if not paths and arguments.folder:
-        parser.error(f"no .jsonl file in {arguments.folder}")
-    if not paths:
-        print("Accuracy was not measured: name a folder of labelled JSON Lines.")
-        return
-    scan = builtin_scanner()
-    print("| Set | Type | Labels | Precision | Recall | F1 | Covered |")
-    for path in paths:
-        print_table(path.stem, score(read(path), scan, print_error if arguments.errors else None))
+def main(show_errors):
+    for name, records in labelled_sets().items():
+        counts = score(records, our_scanner(), print_error if show_errors else None)
+        print("| Set | Labels | Scanner | Precision | Recall | F1 | Covered |")
+        for kind in TYPES if show_errors else ():
+            print_row(f"{name}, {kind}", "hookwright", counts[kind])
+        print_row(name, "hookwright", counts["all"])
+        if find_spec("presidio_analyzer"):
+            print_row(name, "Presidio", score(records, presidio_scanner())["all"])
 
 
 if __name__ == "__main__":
-    main()
+    main("--errors" in sys.argv)

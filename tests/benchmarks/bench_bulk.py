@@ -1,7 +1,4 @@
-"""`hookwright run`: one line, two workers against one, a validator's cost, and peak memory.
-
-Memory is compared at 10 MB and 100 MB. With `--full` it is 100 MB and 1 GB, which takes minutes.
-"""
+"""Bulk runs: two workers against one, a validator's cost, and peak memory."""
 
 import json
 import os
@@ -35,15 +32,6 @@ def bulk(path, workers):
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**3)
-
-
-def one_line():
-    def run():
-        subprocess.run(RUN, input=b"Mail kim@example.com\n", capture_output=True, check=True)
-
-    best = race({"ours": run, "bare": lambda: subprocess.run([sys.executable, "-c", ""])})
-    ours, bare = (f"{best[name] * 1000:.0f} ms" for name in ("ours", "bare"))
-    row("`hookwright run` on one line", ours, f"bare Python: {bare}", ours, "under 300 ms")
 
 
 def scaling(path):
@@ -85,9 +73,8 @@ def memory(path, sizes):
 
 
 if __name__ == "__main__":
-    one_line()
     with TemporaryDirectory() as folder:
         data = Path(folder, "in.jsonl")
         scaling(data)
         validator(data)
-        memory(data, (100, 1000) if "--full" in sys.argv else (10, 100))
+        memory(data, (100, 1000))

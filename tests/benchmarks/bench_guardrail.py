@@ -1,21 +1,15 @@
-"""Scanning speed beside datafog's Rust engine, and how time grows with length.
+"""Scanning speed beside datafog's Rust engine, and how time grows with length."""
 
-Usage: bench_guardrail.py [FOLDER of JSON Lines with a `text` field]
-"""
-
-import json
 import os
-import sys
 import time
-from pathlib import Path
 from pydoc_data.topics import topics
 
+from labelled import labelled_sets
 from measure import race, row
 
 from hookwright import Guardrail
 
 os.environ["DATAFOG_NO_TELEMETRY"] = "1"
-LABELLED = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[3] / "shared/data/pii")
 PROSE = " ".join(" ".join(topics.values()).split())  # Python's language reference.
 UNITS = {
     "prose": PROSE,
@@ -59,9 +53,9 @@ def main():
     with Guardrail() as guardrail:
         messages = [PROSE[start : start + 1000] for start in range(0, 300_000, 1000)]
         side_by_side(guardrail, "Scan a 1 kB prose message", messages, "3x")
-        for path in sorted(LABELLED.glob("*.jsonl")):
-            texts = [json.loads(line)["text"] for line in path.read_bytes().splitlines()]
-            side_by_side(guardrail, f"Scan a text of {path.stem}", texts, "2x")
+        for name, records in labelled_sets().items():
+            texts = [record["text"] for record in records]
+            side_by_side(guardrail, f"Scan a text of {name}", texts, "2x")
 
         def stream(text):
             return list(guardrail.stream(text[i : i + 4] for i in range(0, len(text), 4)))

@@ -5,7 +5,6 @@ import json
 import subprocess
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 from measure import race, row
@@ -106,7 +105,4 @@ def saved_responses():
 
 if __name__ == "__main__":
     saved_responses()
-    if find_spec("transformers"):
-        requested_fields()
-    else:
-        print("The model comparison needs hookwright[transformers].", file=sys.stderr)
+    requested_fields()
