@@ -34,11 +34,14 @@ def bulk(path, workers):
     return usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**3)
 
 
-def scaling(path):
-    write_data_set(path, 100)
-    best = race({workers: lambda n=workers: bulk(path, n) for workers in (1, 2)}, rounds=2)
-    two, one = f"two workers: {best[2]:.1f} s", f"one: {best[1]:.1f} s"
-    row("100 MB of JSON Lines", two, one, f"{best[1] / best[2]:.2f} times as fast", "1.6 times")
+def scaling(path, megabytes, rounds):
+    """Gives the peak memory of two workers."""
+    write_data_set(path, megabytes)
+    peaks = []
+    best = race({1: lambda: bulk(path, 1), 2: lambda: peaks.append(bulk(path, 2))}, rounds=rounds)
+    measure, result = f"Two workers, {megabytes:,} MB", f"{best[1] / best[2]:.2f}× as fast"
+    row(measure, f"{best[2]:.1f} s", f"one worker {best[1]:.1f} s", result, "1.6× as fast")
+    return max(peaks)
 
 
 def validator(path):
@@ -53,28 +56,15 @@ def validator(path):
     best = race(
         {"on": lambda: run("--config", config), "off": lambda: run("--no-config")}, rounds=2
     )
-    on, off = f"{best['on']:.1f} s", f"without: {best['off']:.1f} s"
-    row(
-        "10 MB with the `length` validator",
-        on,
-        off,
-        f"{best['on'] / best['off']:.1f} times as long",
-        "none",
-    )
-
-
-def memory(path, sizes):
-    peaks = []
-    for megabytes in sizes:
-        write_data_set(path, megabytes)
-        peaks.append(bulk(path, 2))
-    small, large = (f"{size:,} MB: {peak:.1f} MB" for size, peak in zip(sizes, peaks, strict=True))
-    row("Peak memory, by input size", large, small, f"{peaks[1] / peaks[0]:.2f} times", "the same")
+    on, off = best["on"], best["off"]
+    measure = "10 MB with the `length` validator"
+    row(measure, f"{on:.1f} s", f"without {off:.1f} s", f"{on / off:.1f}× the time", "")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         data = Path(folder, "in.jsonl")
-        scaling(data)
+        small, large = scaling(data, 100, rounds=5), scaling(data, 1000, rounds=2)
+        other, result = f"{small:.1f} MB at 100 MB", f"{large / small:.2f}×"
+        row("Peak memory, 1,000 MB", f"{large:.1f} MB", other, result, "the same")
         validator(data)
-        memory(data, (100, 1000))

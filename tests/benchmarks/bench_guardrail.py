@@ -31,7 +31,7 @@ def side_by_side(guardrail, name, texts, target):
         rounds=15,
     )
     ours, other = (f"{seconds / len(texts) * 1e6:.1f} µs" for seconds in best.values())
-    row(name, ours, f"datafog {other}", f"{best['datafog'] / best['ours']:.1f}x", target)
+    row(name, ours, f"datafog {other}", f"{best['datafog'] / best['ours']:.1f}× as fast", target)
 
 
 def microseconds_per_kb(run, unit, size):
@@ -52,10 +52,10 @@ def growth(name, run, unit, sizes):
 def main():
     with Guardrail() as guardrail:
         messages = [PROSE[start : start + 1000] for start in range(0, 300_000, 1000)]
-        side_by_side(guardrail, "Scan a 1 kB prose message", messages, "3x")
+        side_by_side(guardrail, "Scan a 1 kB prose message", messages, "3× as fast")
         for name, records in labelled_sets().items():
             texts = [record["text"] for record in records]
-            side_by_side(guardrail, f"Scan a text of {name}", texts, "2x")
+            side_by_side(guardrail, f"Scan a text of {name}", texts, "2× as fast")
 
         def stream(text):
             return list(guardrail.stream(text[i : i + 4] for i in range(0, len(text), 4)))

@@ -68,8 +68,8 @@ def compare(modest, greedy, prompts):
         f"Tagging 8 tokens, against 128 with logprobs, batch of {len(prompts)}",
         f"{best['short']:.2f} s",
         f"{best['whole']:.2f} s",
-        f"{best['whole'] / best['short']:.1f} times as fast, same tags",
-        "8 times",
+        f"{best['whole'] / best['short']:.1f}× as fast, same tags",
+        "8× as fast",
     )
 
 
