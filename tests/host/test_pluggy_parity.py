@@ -209,6 +209,28 @@ def test_specifications_can_be_added_later_and_can_warn():
     assert [str(each.message) for each in caught] == ["use another"]
 
 
+def test_questions_about_plugins_get_pluggys_answers(project):
+    source = "import pluggy\n@pluggy.HookimplMarker('app')\ndef first(): return 1"
+    project.install("acme", "[app]\nacme = acme_plugin", {"acme_plugin": source})
+    own, stranger = plugin_with(every=hookimpl(lambda: 1)), object()
+
+    def answers(manager):
+        manager.add_hookspecs(Specs)
+        loaded = manager.load_setuptools_entrypoints("app")
+        manager.register(own, "own")
+        return [
+            loaded,
+            manager.get_plugins(),
+            manager.list_name_plugin(),
+            [(plugin, dist.project_name) for plugin, dist in manager.list_plugin_distinfo()],
+            [manager.is_registered(own), manager.is_registered(stranger)],
+            [hook.name for hook in manager.get_hookcallers(own)],
+            manager.get_hookcallers(stranger),
+        ]
+
+    assert answers(Host("app")) == answers(pluggy.PluginManager("app"))
+
+
 def test_a_blocked_name_stays_out():
     host = Host("app", Specs)
     host.register(plugin_with(every=hookimpl(lambda: 1)), "one")

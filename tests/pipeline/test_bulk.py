@@ -242,9 +242,34 @@ def test_a_pool_gives_the_local_output_even_if_a_worker_is_killed(project, data_
 
 def test_a_record_that_kills_every_worker_ends_the_run(project, data_set):
     project.write("poison")
-    with pytest.raises(PluginError, match=r"(?s)keep dying.*-9.*isolate"):
+    with pytest.raises(PluginError, match=r"(?s)keep dying.*SIGKILL.*isolate"):
         run_files(project.manager(data_set), "in.jsonl", field="text", output="out", workers=2)
     assert not Path("out").exists()
+
+
+def test_a_process_that_a_plugin_forked_does_not_hide_a_workers_death(project):
+    project.write(
+        "forks.py",
+        """
+        import os, pathlib, time
+        from hookwright import ValidationResult, hookimpl
+
+        @hookimpl
+        def validate(text):
+            if not os.path.exists("child"):
+                if child := os.fork():
+                    pathlib.Path("child").write_text(str(child))
+                else:
+                    time.sleep(30)
+                    pathlib.Path("waited").touch()
+                os._exit(1)
+            return ValidationResult(validator="forks", passed=True)
+        """,
+    )
+    project.write("in.jsonl", '{"text": "a"}')
+    _, report = run(project.manager('[plugins]\nload = ["forks.py"]'), "in.jsonl", workers=2)
+    assert report.passed and not Path("waited").exists()
+    os.kill(int(Path("child").read_text()), 9)
 
 
 def test_a_pool_that_would_lack_a_plugin_is_refused(project, data_set):

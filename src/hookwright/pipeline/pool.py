@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from typing import IO
 
+from hookwright.host.processes import ending, private_pipes
 from hookwright.pipeline.executors import T, Task, WorkerError, keeps_dying
 from hookwright.pipeline.job import Job
 from hookwright.pipeline.text import Pipeline
@@ -60,7 +61,7 @@ class Pool:
                     del self._workers[threading.get_ident()]
                 worker.hang_up()
                 code = worker.reap()
-        raise keeps_dying(f"exit code {code}")
+        raise keeps_dying(ending(code))
 
     def _own_worker(self) -> _Worker:
         with self._lock:
@@ -118,10 +119,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 
 def _serve() -> None:
-    # Plugins must reach neither pipe: their prints go to stderr, and they read nothing.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=2**16)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, answers = private_pipes()
     job: Job = pickle.load(requests)
     try:
         logging.disable(logging.WARNING)  # The client has given the warnings about loading.

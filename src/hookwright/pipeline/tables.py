@@ -52,15 +52,8 @@ def copy_tables(
     last = b""
     for source in sources:
         if problem := _problem(source):  # Such as a README, which need not stop the tables.
-            list(
-                run(
-                    [
-                        partial(
-                            check_texts, [(source, TextReport(Status.UNREADABLE, reason=problem))]
-                        )
-                    ]
-                )
-            )
+            verdict = TextReport(Status.UNREADABLE, reason=problem)
+            list(run([partial(check_texts, [(source, verdict)])]))
             continue
         if suffix_of(source.path) == PARQUET:
             from hookwright.pipeline.parquet import copy_parquet

@@ -8,6 +8,8 @@ import sys
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
+from hookwright.host.processes import ending
+
 _SERVE = """\
 import sys
 sys.path[:] = sys.argv[1:]
@@ -71,6 +73,4 @@ class Process:
         self._reaper.communicate()
         code = self._worker.wait()
         self.reader.close()
-        if code >= 0:
-            return f"exit code {code}"
-        return f"signal {next((s.name for s in signal.Signals if s == -code), -code)} ({-code})"
+        return ending(code)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import faulthandler
-import os
 import pickle
 import signal
 import sys
@@ -14,6 +13,7 @@ from typing import Any
 
 from hookwright.host.importing import Importer
 from hookwright.host.isolation.channel import ROOT, Channel
+from hookwright.host.processes import private_pipes
 
 
 class _ToHost(Channel):
@@ -56,15 +56,9 @@ class _ToHost(Channel):
 
 
 def main() -> None:
-    # The pipes move to private descriptors, so that no print() or input() can touch them.
-    reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nothing = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nothing, 0)
-    os.dup2(2, 1)
-    sys.stdout, sys.argv[1:] = sys.stderr, []
+    reader, writer = private_pipes()
+    del sys.argv[1:]
     faulthandler.enable()
-    if hasattr(os, "register_at_fork"):  # A forked child must not hide this process's death.
-        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, writer.fileno()))
     with suppress(EOFError, BrokenPipeError):
         contract = pickle.load(reader)
         channel = _ToHost(contract.packages)

@@ -17,6 +17,7 @@ from typing import Any
 
 from hookwright.host.errors import ConfigError, InputError
 from hookwright.host.problems import shorten
+from hookwright.host.processes import ending
 from hookwright.inspection.checking.examination import examine
 from hookwright.inspection.checking.job import Job, Report
 from hookwright.inspection.checking.watch import PATIENT_SECONDS, Step, Watch
@@ -99,11 +100,8 @@ def _death(step: Step, code: int | None, stacks_file: Path) -> Fault:
     if code is None or stacks.startswith("Timeout"):
         cause = f"timed out: it was stopped at the deadline of {step.seconds:g} s."
         return Fault(place=place, cause=cause, fix="Mend the hang, or raise `--timeout`.")
-    how = f"exit code {code}"
-    if code < 0:
-        how = f"signal {next((each.name for each in signal.Signals if each == -code), -code)}"
     fix = "Mend the crash, or raise an exception instead: a plugin must not end its host."
-    return Fault(place=place, cause=f"ended the process with {how}.", fix=fix)
+    return Fault(place=place, cause=f"ended the process with {ending(code)}.", fix=fix)
 
 
 def _plugin_line(stacks: str) -> str:
