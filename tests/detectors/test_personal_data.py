@@ -1,6 +1,8 @@
 """«Marks» show what must be found. Nothing else may be, by any default detector."""
 
+import random
 import re
+from uuid import UUID
 
 import pytest
 
@@ -82,6 +84,8 @@ MARKED = {
         "Medical Record Number (MRN): «00-48-29-13».",
         "medical record number is «A1234567» 45 years old",
         '{"patientId": "«P-204817»"}',
+        "MRN«123456», mrn_«A1234567».pdf, patientId«P204817»",
+        r'"MRN:\n«AB123456», MRN\t«123456»"',
         "NHS number «943 476 5919»",
     ],
     "insurance_id": [
@@ -98,6 +102,9 @@ MARKED = {
 LOOK_ALIKES = [
     '{"ts": 1790000000005, "created": 1790000000}',
     "550e8400-e29b-41d4-a716-446655440000 da39a3ee5e6b4b0d3255bfef95601890afd80709",
+    "283653b6-38c9-4134-be47-392deb7f49f5 59e6cc04-2538-4032-9872-9c08beec3fcf",
+    "be27f2e9-7ee3-4e55-b481-8198aafb4505 0F1E2D3C-ABA1-4567-8901-551D6F3C4055",
+    "ABACUS-20240117, mRNA-12734, ABA0CE12C193CDC7C277D2FBBDE08006",
     "2024-01-15T10:30:00+02:00, call on 15.01.2024 or 01/15/2024 10:30",
     "call 0900-1700, as in 2019-2023",
     "$1,234,567.89, 1 234 567,89 €, +12 500.00, x + 11520686172, 48.8583701, 0.4242424242424242",
@@ -152,6 +159,13 @@ def test_a_value_between_escapes(guardrail, escape, detector, value):
 @pytest.mark.parametrize("text", LOOK_ALIKES)
 def test_look_alikes_are_no_findings(found, text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_random_uuids_are_no_findings(found, case):
+    chance = random.Random(0)
+    uuids = (UUID(int=chance.getrandbits(128), version=4) for _ in range(50_000))
+    assert found(case("\n".join(map(str, uuids)))) == []
 
 
 @pytest.mark.parametrize(("padding", "labelled"), [(100, True), (200, False)])

@@ -3,7 +3,7 @@
 from hookwright import PatternDetector, hookimpl
 
 from .iban import end_of_iban
-from .labelled import NUMBER, after_label, is_identifier
+from .labelled import NUMBER, after_label, apart_from_label, is_identifier
 from .shapes import Regex, Spans
 
 _PATTERN = after_label(
@@ -25,7 +25,7 @@ def _account(text: str, start: int, end: int) -> Spans:
         and not end_of_iban(text, start)
         and not _OTHER_ACCOUNT.compiled.search(text, max(0, start - 30), start)
     ):
-        yield start, end
+        yield from apart_from_label(text, start, end)
 
 
 @hookimpl

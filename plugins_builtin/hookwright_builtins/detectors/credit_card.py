@@ -3,7 +3,7 @@
 from hookwright import PatternDetector, hookimpl
 
 from .labels import label_before
-from .shapes import DASHES, SPACES, START, Regex, Spans, digits_of, is_tail
+from .shapes import DASHES, SPACES, START, Regex, Spans, digits_of, is_inside_uuid, is_tail
 
 _GAP = f"(?:[{SPACES}{DASHES}.]|  | - )"
 # The whole run of digits: a card may stand beside its expiry date, or beside another card.
@@ -47,6 +47,8 @@ def _is_card(text: str, start: int, end: int) -> bool:
     if issued and checked and not joined:
         # One in ten ids passes the check by chance, but ids are seldom printed in groups.
         return len(digits) < end - start or label_before(text, start, reach=0)[0] != "reference"
+    if is_inside_uuid(text, start):
+        return False
     if checked:
         return label_before(text, start, reach=4)[0] in ("card", "any_card")
     # One mistyped digit still gives the card away.

@@ -5,7 +5,7 @@ from functools import cache
 
 from hookwright import PatternDetector, hookimpl
 
-from .shapes import SPACES, START, Regex, Spans
+from .shapes import SPACES, START, Regex, Spans, is_inside_uuid
 
 _GAP = f"[{SPACES}-]?"
 # The upper-case run has no bound, so that one match holds a list of IBANs whole.
@@ -50,7 +50,7 @@ def end_of_iban(text: str, start: int) -> int | None:
 def _ibans(text: str, start: int, end: int) -> Spans:
     while start < end:
         stop = end_of_iban(text, start)
-        if stop and stop <= end:
+        if stop and stop <= end and not is_inside_uuid(text, start + 1):
             yield start, stop
         else:
             stop = start + 2

@@ -2,7 +2,7 @@
 
 from hookwright import PatternDetector, hookimpl
 
-from .labelled import ID, NUMBER, after_label, is_identifier
+from .labelled import ID, NUMBER, after_label, apart_from_label, is_identifier
 from .shapes import Regex, Spans
 
 _PATTERN = after_label(
@@ -19,7 +19,7 @@ _SOCIAL_INSURANCE = Regex(r"(?i)(?:national|social).?insurance\D*$")  # The ssn 
 
 def _insurance_id(text: str, start: int, end: int) -> Spans:
     if not _SOCIAL_INSURANCE.compiled.search(text, max(0, start - 40), start):
-        yield start, end
+        yield from apart_from_label(text, start, end)
 
 
 @hookimpl

@@ -1,6 +1,6 @@
 """Identifiers with no format of their own, found by the label in front of them."""
 
-from .shapes import ESCAPE, Regex, digits_of, starts_with_date
+from .shapes import ESCAPE, Regex, Spans, digits_of, is_inside_uuid, starts_with_date
 
 NUMBER = r"(?:number|num|nbr|no|nr|n[°º]|#)"
 ID = rf"(?:{NUMBER}|id|identifier)"
@@ -14,14 +14,23 @@ _VALUE = (
     r"(?:[-./][A-Z0-9]{1,20}){0,7}"
 )
 _AMOUNT = Regex(r"[\d ]+\.\d\d")
+# Digits may touch their label, as in `MRN123456`, and so may a capital after a small letter.
+_SAME_WORD = Regex(r"(?<=[A-Z])\d*[A-Za-z]|(?<=[a-z])(?<!\\[nrt])\d*[a-z]")
 
 
 def after_label(*labels: str) -> str:
     """A pattern for the identifier after any label. A space in a label is any joint, or none."""
     names = "|".join(labels).replace(" ", "[ _-]?")
     return (
-        rf"(?a)(?:\b|_|{ESCAPE})(?i:(?:{names})(?:{_GAP}{_LINK}){{0,3}}){_GAP}(?P<value>{_VALUE})\b"
+        rf"(?a)(?:\b|_|{ESCAPE})(?i:(?:{names})(?:{_GAP}{_LINK}){{0,3}})"
+        rf"(?:{_GAP}\\[nrt])?{_GAP}(?P<value>{_VALUE})\b"
     )
+
+
+def apart_from_label(text: str, start: int, end: int) -> Spans:
+    """The value, unless its label is only the head of it, as in `ABACUS-20240117`."""
+    if not (_SAME_WORD.compiled.match(text, start, end) or is_inside_uuid(text, start)):
+        yield start, end
 
 
 def is_identifier(value: str, *, min_digits: int = 4) -> bool:

@@ -2,7 +2,7 @@
 
 from hookwright import PatternDetector, hookimpl
 
-from .labelled import ID, NUMBER, after_label, is_identifier
+from .labelled import ID, NUMBER, after_label, apart_from_label, is_identifier
 
 _PATTERN = after_label(
     "mrn",
@@ -30,5 +30,6 @@ def detectors() -> list[PatternDetector]:
             severity="high",
             description="A medical record or patient number after its label",
             check=is_identifier,
+            refine=apart_from_label,
         )
     ]

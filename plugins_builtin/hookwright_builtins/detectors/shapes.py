@@ -43,6 +43,7 @@ _JOINED_BEFORE = Regex(
     r"[-_][A-Za-z0-9]|\.\d| ?[$€£¥₹]|(?: [A-Z0-9]{4}){0,6} \d\d[A-Z]{2}(?![A-Za-z0-9])"
 )
 _JOINED_AFTER = Regex(r"[A-Za-z0-9_%@]|-[A-Za-z]{0,4}\d|[.:]\d| ?[€£]")
+_UUID = Regex(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def digits_of(value: str) -> str:
@@ -64,6 +65,12 @@ def starts_with_date(value: str) -> bool:
 def is_tail(text: str, start: int) -> bool:
     """Whether a number continues something: an id, an amount or an IBAN."""
     return _JOINED_BEFORE.compiled.match(text[max(0, start - 36) : start][::-1]) is not None
+
+
+def is_inside_uuid(text: str, start: int) -> bool:
+    """In enough of them, some part passes any checksum or spells a label."""
+    near = text[max(0, start - 35) : start + 35]  # Too short for one that ends or begins here.
+    return near.count("-") >= 4 and _UUID.compiled.search(near) is not None
 
 
 def is_fragment(text: str, start: int, end: int) -> bool:

@@ -2,7 +2,7 @@
 
 from hookwright import PatternDetector, hookimpl
 
-from .labelled import NUMBER, after_label, is_identifier
+from .labelled import NUMBER, after_label, apart_from_label, is_identifier
 from .labels import label_before
 from .shapes import DASHES, SPACES, START, Regex, Spans, is_fragment
 from .tables import Column
@@ -62,6 +62,7 @@ def detectors() -> list[PatternDetector]:
             severity="high",
             description="Another country's social insurance number after its label",
             check=_is_foreign_number,
+            refine=apart_from_label,
         ),
         PatternDetector(
             "ssn",
