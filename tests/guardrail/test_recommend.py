@@ -39,7 +39,7 @@ def test_from_traffic_to_lines_that_work(project):
     assert set(found) >= {
         ("failing", "shaky"),
         ("slow", "slow"),
-        ("unused", "idle"),
+        ("unused", "idle, slow"),
         ("template", "pci_dss"),
         ("no_rule", "email"),
     }
@@ -48,6 +48,17 @@ def test_from_traffic_to_lines_that_work(project):
     lines = found["template", "pci_dss"]["lines"], CONFIG, found["no_rule", "email"]["lines"]
     project.write("hookwright.toml", "\n".join(lines))
     assert not {"template", "no_rule"} & {kind for kind, _ in advice(project)}
+
+
+def test_unused_plugins_make_one_list_that_spares_detectors_of_secrets(project):
+    for name, tag in {"one": "internal.a", "two": "internal.b", "keys": "secret.acme"}.items():
+        source = f"def safeai_detectors(): return [('{name}', '{tag}', 'ACME')]"
+        project.write(f"plugins/{name}.py", source)
+    guardrail = Guardrail(project.manager(CONFIG))
+    for _ in range(100):
+        guardrail.scan("hello")
+    [unused] = advice(project).values()
+    assert unused["lines"] == '[plugins]\ndisable = ["one", "two"]'
 
 
 def test_old_damaged_and_newer_entries(project):

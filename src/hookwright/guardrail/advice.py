@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hookwright.contracts.policy import Rule, as_policy
-from hookwright.guardrail.rules import first_rule
+from hookwright.guardrail.engine import Engine
+from hookwright.guardrail.rules import first_rule, is_under
 from hookwright.guardrail.scanner import STRICTNESS, Scanner, ruling
 from hookwright.guardrail.traffic import Sighting, Traffic
+from hookwright.host.errors import quoted
 from hookwright.manager import PluginManager
 
 SLOW_SECONDS = 0.01
@@ -25,7 +27,8 @@ class Advice:
 
 def advise(manager: PluginManager, traffic: Traffic) -> list[Advice]:
     """The most pressing first."""
-    rules = Scanner(manager).rules
+    scanner = Scanner(manager)
+    rules = scanner.rules
     templates = list(_fitting_templates(manager, traffic, rules))
     # The config's own rules go first, so one for these would undo the template advised above it.
     covered = {detector for _, detectors in templates for detector in detectors}
@@ -34,12 +37,12 @@ def advise(manager: PluginManager, traffic: Traffic) -> list[Advice]:
         *_slow(manager, traffic),
         *(advice for advice, _ in templates),
         *(advice for advice in _without_rule(traffic, rules) if advice.subject not in covered),
-        *_unused(manager, traffic),
+        *_unused(manager, traffic, scanner.engine),
     ]
 
 
-def _listed(manager: PluginManager, key: str, plugin: str) -> str:
-    names = dict.fromkeys([*getattr(manager.config.plugins, key), plugin])
+def _listed(manager: PluginManager, key: str, *plugins: str) -> str:
+    names = dict.fromkeys([*getattr(manager.config.plugins, key), *plugins])
     return f"[plugins]\n{key} = {_toml(list(names))}"
 
 
@@ -120,20 +123,26 @@ def _without_rule(traffic: Traffic, rules: list[Rule]) -> Iterator[Advice]:
         yield Advice("no_rule", detector, message, lines)
 
 
-def _unused(manager: PluginManager, traffic: Traffic) -> Iterator[Advice]:
+def _unused(manager: PluginManager, traffic: Traffic, engine: Engine) -> Iterator[Advice]:
+    """One piece of advice for them all, as a config can hold only one list."""
     used = {seen.plugin for seen in traffic.sightings} | set(traffic.failures)
     for name, offer in manager.offers("policy_templates").items.items():
         if name == manager.config.policy:
             used.add(offer.source.name)
-    for plugin in manager.plugins:
-        hooks = plugin.hooks or frozenset()
-        if plugin.builtin or not plugin.is_working or plugin.name in used or not hooks:
-            continue
-        if hooks == {"policy_templates"}:
-            why = "offers only templates, and the config uses none of them"
-        elif hooks <= {"detectors", "policy_templates"} and traffic.scans >= _ENOUGH_SCANS:
-            why = f"found nothing in {traffic.scans} scans"
-        else:
-            continue
-        message = f"`{plugin.name}` {why}. If it is not needed:"
-        yield Advice("unused", plugin.name, message, _listed(manager, "disable", plugin.name))
+    # A detector of secrets is there for the rare leak, so its silence says nothing.
+    tags = [(each.source, each.detector.tag) for each in engine.patterns]
+    tags += [(source, str(getattr(each, "tag", ""))) for each, _, source in engine.coded]
+    used.update(source.name for source, tag in tags if is_under(tag, "secret"))
+    silent = {"detectors"} if traffic.scans >= _ENOUGH_SCANS else set()
+    names = [
+        plugin.name
+        for plugin in manager.plugins
+        if plugin.is_working and not plugin.builtin and plugin.name not in used
+        if plugin.hooks and plugin.hooks <= {"policy_templates", *silent}
+    ]
+    if names:
+        message = (
+            f"No finding in {traffic.scans} scans, and no template in use, came from "
+            f"{quoted(names)}. To switch off what is not needed:"
+        )
+        yield Advice("unused", ", ".join(names), message, _listed(manager, "disable", *names))
