@@ -118,8 +118,10 @@ def test_an_optional_detector_may_fail(build):
         (Coded, "parentheses"),
     ],
 )
-def test_a_detector_that_cannot_work_is_refused(build, detector, cause):
-    result = build(detector, alone=True).scan("hello")
+def test_a_detector_that_cannot_work_is_refused(build, detector, cause, caplog):
+    guardrail = build(detector, alone=True)
+    assert cause in caplog.text
+    result = guardrail.scan("hello")
     assert result.blocked and cause in result.reason
 
 

@@ -51,6 +51,9 @@ class Scanner:
         except PluginError as failure:
             if all(failure.plugin != known.plugin for known in self.failures):
                 self.failures.append(failure)
+        for each in self.failures:  # Or else the first sign would be a blocked scan.
+            if (plugin := manager.find(each.plugin or "")) and not plugin.load_error:
+                plugin.warn_once(each, ("guardrail", PluginError))
         if not self.failures:  # Or else a missing detector has a cause, which is named already.
             check_rules(self.rules, self.engine)
         # A plugin that loaded and then failed in a call may do better, as in a restarted worker.
