@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import nox
 
@@ -60,6 +61,9 @@ def docs(session):
     """Build the manual into site/."""
     session.install("mkdocs<2", "pygments", "pymdown-extensions")
     session.run("mkdocs", "build", "--strict", "--config-file", ".ci/mkdocs.yml")
+    for page in Path("site").rglob("*.html"):
+        if "```" in page.read_text(encoding="utf-8"):
+            session.error(f"{page}: a code fence was not understood.")
 
 
 @nox.session(python=PYTHONS)

@@ -2,13 +2,14 @@ site_name: hookwright
 docs_dir: ../docs
 site_dir: ../site
 exclude_docs: examples/
-theme: readthedocs
+theme: { name: readthedocs, highlightjs: false }
+extra_css: [site.css]
 validation:
   anchors: warn
   omitted_files: warn
 markdown_extensions:
   - pymdownx.superfences
-  - pymdownx.highlight: { use_pygments: false }
+  - pymdownx.highlight: { noclasses: true } # Only with Pygments can a fence have a title.
 nav:
   - index.md
   - Plugin authors: [tutorial.md, writing-plugins.md, middleware.md]
