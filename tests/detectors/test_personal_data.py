@@ -84,6 +84,7 @@ MARKED = {
         "Medical Record Number (MRN): «00-48-29-13».",
         "medical record number is «A1234567» 45 years old",
         '{"patientId": "«P-204817»"}',
+        "mrn«12345a», MRN«1234A56»",
         "MRN«123456», mrn_«A1234567».pdf, patientId«P204817»",
         r'"MRN:\n«AB123456», MRN\t«123456»"',
         "NHS number «943 476 5919»",

@@ -14,8 +14,8 @@ _VALUE = (
     r"(?:[-./][A-Z0-9]{1,20}){0,7}"
 )
 _AMOUNT = Regex(r"[\d ]+\.\d\d")
-# Digits may touch their label, as in `MRN123456`, and so may a capital after a small letter.
-_SAME_WORD = Regex(r"(?<=[A-Z])\d*[A-Za-z]|(?<=[a-z])(?<!\\[nrt])\d*[a-z]")
+# A digit may touch its label, unless in a digest, and so may a capital after a small letter.
+_SAME_WORD = Regex(r"(?<!\\[nrt])(?:(?<=[A-Z])[A-Za-z]|(?<=[a-z])[a-z]|(?<=[A-F])[0-9A-F]{20})")
 
 
 def after_label(*labels: str) -> str:
